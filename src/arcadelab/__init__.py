@@ -1,0 +1,24 @@
+"""Deep RL studies on an ordinary computer. Importing this package registers its games with Gymnasium."""
+
+from importlib import import_module
+from typing import Any
+
+from gymnasium import register
+
+__all__ = ["InputError", "load_policy", "load_results", "run_study"]
+
+for _title, _game in {
+    "SpaceSurvival": "space-survival",
+    "SpaceSurvivalPixels": "space-survival-pixels",
+    "Frogger": "frogger",
+    "Mario": "mario",
+    "FlappyBird": "flappy-bird",
+}.items():
+    register(f"arcadelab/{_title}-v0", "arcadelab.envs.single:GameEnv", kwargs={"game": _game})
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that `import arcadelab` stays quick.
+    if name in __all__:
+        return getattr(import_module("arcadelab.api"), name)
+    raise AttributeError(f"module 'arcadelab' has no attribute {name!r}")

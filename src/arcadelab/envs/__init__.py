@@ -1,0 +1,1 @@
+"""Games and their preprocessing. Knows nothing of agents."""

@@ -1,0 +1,47 @@
+"""What the settings of every game share."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+from pydantic import Field
+
+from arcadelab.envs.batch import GameBatch
+from arcadelab.settings import Positive, Settings
+
+
+class GameSettings(Settings):
+    """Settings are flat, and importing them loads no simulator: `make_batch` does that."""
+
+    # The keys that change what the agent sees or learns from but not the game, so that scores stay comparable.
+    training_aids: ClassVar[frozenset[str]] = frozenset({"reward_scale"})
+    # For `arcadelab play`: pygame key names -> action. The entry that matches the most held keys wins; else action 0.
+    keys: ClassVar[dict[tuple[str, ...], int]] = {}
+
+    frame_skip: int = Field(default=1, ge=1, le=1000)
+    """Frames for which each action is repeated."""
+    reward_scale: Positive = 1.0
+    """Multiplies the reward that the agent learns from."""
+
+    @abstractmethod
+    def make_batch(self, game: str, size: int, *, draw: bool = False) -> GameBatch:
+        """`game` is the built-in name or Gymnasium id. `draw` says that `picture` will be called.
+
+        Raises InputError, with the fix, if something that the game needs is missing.
+        """
+
+    def layout(self) -> dict[str, Any] | None:
+        """How a vector observation is organised, for networks that can use it.
+
+        `scale`: a factor per number that brings it near unit size. `objects`: where interchangeable objects lie, as
+        `start`, `count` and `width`; an absent object is all zeros. `context`: indices of the numbers that each object
+        should be read with. `nearest`: how many of the first objects also go to the network as they are.
+        """
+        return None
+
+    def channels_per_frame(self) -> int | None:
+        """For stacked images, how many channels each step adds."""
+        return None
+
+    def for_people(self) -> "GameSettings":
+        """The same game as a person plays it: every frame, and without handicaps."""
+        return self.model_copy(update={"frame_skip": 1})

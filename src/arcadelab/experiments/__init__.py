@@ -1,0 +1,1 @@
+"""Study file -> plan -> runs: training, evaluation, checkpoints and workers."""

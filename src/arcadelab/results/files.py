@@ -1,0 +1,51 @@
+"""Names and safe writes for the files of a study."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+RECORD = "run.json"
+EVALUATIONS = "evaluations.csv"
+PROGRESS = "progress.csv"
+MONITOR = "monitor.csv"
+MODEL = "model.zip"
+VIDEO = "video.mp4"
+TENSORBOARD = "tensorboard"
+CHECKPOINTS = "checkpoints"
+WORKER_LOG = "worker.log"
+SUMMARY = "summary.csv"
+REPORT = "report"
+
+_LONGEST_NAME = 80
+_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+def safe_name(name: str) -> str:
+    """A file name for any text. Plain names stay as they are; others gain a hash, so that no two collide."""
+    plain = re.sub(r"[^A-Za-z0-9_.,=+-]+", "_", name).strip("._=+,-")[:_LONGEST_NAME]
+    if plain and plain == name and not _RESERVED_ON_WINDOWS.match(name):
+        return name
+    return f"{plain.replace('.', '_') or 'name'}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def run_folder(out: Path, game: str, agent: str, seed: int) -> Path:
+    return out / "runs" / safe_name(game) / safe_name(agent) / f"seed-{seed}"
+
+
+@contextmanager
+def atomic_write(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+    """Readers see the old file or the whole new one. With `durable`, that also holds after a power cut."""
+    partial = path.with_name(f"{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

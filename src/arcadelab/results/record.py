@@ -1,0 +1,122 @@
+"""run.json: what a run is, how far it has come and what it cost."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError, field_validator
+
+from arcadelab.errors import InputError
+from arcadelab.results.files import RECORD, atomic_write
+
+FORMAT = 1
+LARGEST_RECORD_BYTES = 8 * 2**20
+
+
+class NewerFormatError(InputError):
+    """The run was stored by a later arcadelab."""
+
+
+class Budget(BaseModel):
+    """Exactly one of the two is set."""
+
+    steps: int | None = None
+    episodes: int | None = None
+
+
+class PublishedScore(BaseModel):
+    label: str
+    score: float
+    source: str
+
+
+class Context(BaseModel):
+    """What a report needs to know beyond the settings. None of it changes a run's numbers."""
+
+    study: str = ""
+    command: str = ""  # repeats the study
+    target_score: float | None = None
+    published: list[PublishedScore] = []
+    training_aids: list[str] = []  # keys of `game` that leave scores comparable: preprocessing and reward shaping
+    game_entry: str = ""  # the names before `vary` made several of each
+    agent_entry: str = ""
+    varied_game: dict[str, Any] = {}  # the values that `vary` gave this run
+    varied_agent: dict[str, Any] = {}
+    tuning_trials: int = 0  # of the recorded search behind the agent's settings
+
+
+class Video(BaseModel):
+    """video.mp4 shows this test game, the run's median one."""
+
+    episode: int
+    score: float
+    seconds: float
+    cut: bool  # the game went on for longer
+
+
+class RunRecord(BaseModel):
+    format: int = FORMAT
+    status: Literal["running", "finished", "failed"] = "running"
+    error: str | None = None
+    game: dict[str, Any]  # `name`, `game`, and every resolved setting
+    agent: dict[str, Any]  # `name`, `agent`, and every resolved setting
+    seed: int
+    budget: Budget
+    evaluation: dict[str, Any]
+    context: Context = Field(default_factory=Context)
+
+    steps: int = 0  # trained so far
+    episodes: int = 0
+    latest_score: float | None = None  # mean of the last validation, or of the test once finished
+    cpu_seconds: float = 0.0  # training alone
+    evaluation_cpu_seconds: float = 0.0
+    checkpoint_wall_seconds: float = 0.0
+    wall_seconds: float = 0.0
+    peak_rss_mb: float = 0.0
+    parameters: int = 0
+    resumed_at: list[int] = []
+    resumed_exactly: bool = True  # false once a game that cannot be saved has restarted at fresh episodes
+
+    policy: dict[str, Any] = {}  # the spaces and layout that rebuild the network
+    video: Video | None = None
+    versions: dict[str, str] = {}
+    hardware: dict[str, Any] = {}
+
+    @field_validator("game", "agent")
+    @classmethod
+    def _is_named(cls, section: dict[str, Any], info: Any) -> dict[str, Any]:
+        if not all(isinstance(section.get(key), str) for key in ("name", info.field_name)):
+            raise ValueError(f"needs the texts 'name' and '{info.field_name}'")
+        return section
+
+
+def write_record(folder: Path, record: RunRecord, *, durable: bool = True) -> None:
+    with atomic_write(folder / RECORD, durable=durable) as file:
+        file.write(record.model_dump_json(indent=1).encode() + b"\n")
+
+
+def read_record(folder: Path) -> RunRecord:
+    path = folder / RECORD
+    try:
+        if path.stat().st_size > LARGEST_RECORD_BYTES:
+            raise ValueError(f"it is over the limit of {LARGEST_RECORD_BYTES // 2**20} MB")
+        stored = json.loads(path.read_bytes())
+        version = stored["format"]
+        if version <= FORMAT:
+            return RunRecord.model_validate(stored)
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(f"{folder}: no {RECORD} here. Give a run's folder, OUT/runs/GAME/AGENT/seed-N.") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        raise InputError(f"{path}: {key}: {first['msg']}. Restore the file, or delete the run to repeat it.") from None
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(f"{path}: cannot be read ({error}). Restore it, or delete the run to repeat it.") from None
+    raise NewerFormatError(f"{path}: format {version} is newer than this arcadelab's format {FORMAT}. Upgrade it.")
+
+
+def find_runs(folder: Path) -> list[Path]:
+    """The run folders at or below a folder, which may be a run, a study or a folder of studies."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder. Give the output folder of a study.")
+    return sorted(path.parent for path in folder.rglob(RECORD))

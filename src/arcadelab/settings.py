@@ -1,0 +1,54 @@
+"""The base of every settings model: frozen, closed to unknown keys, and forgiving of letter case."""
+
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
+
+Count = Annotated[int, Field(ge=1, le=10**12)]
+Natural = Annotated[int, Field(ge=0, le=10**12)]
+Positive = Annotated[float, Field(gt=0)]
+NonNegative = Annotated[float, Field(ge=0)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+
+
+def _leaf_types(annotation: Any) -> set[Any]:
+    if get_origin(annotation) is Literal:
+        return {Literal}
+    return set().union(*map(_leaf_types, get_args(annotation))) or {annotation}
+
+
+class Settings(BaseModel):
+    """The docstring under each field is its entry in the settings reference."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, coerce_numbers_to_str=True
+    )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_people_type_it(cls, value: Any, info: ValidationInfo) -> Any:
+        accepted = _leaf_types(cls.model_fields[str(info.field_name)].annotation)
+        if isinstance(value, bool) and not accepted & {bool, Any}:
+            raise ValueError("true or false makes no sense here")
+        if isinstance(value, str) and Literal in accepted:
+            return value.strip().casefold()
+        return value
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fold_keys(cls, values: Any) -> Any:
+        return fold_keys(values) if isinstance(values, dict) else values
+
+    def ignored(self) -> dict[str, str]:
+        """The keys that have no effect beside the other values, each with what it needs, such as 'prioritized: true'."""
+        return {}
+
+
+def fold_keys(mapping: dict[Any, Any]) -> dict[str, Any]:
+    folded: dict[str, Any] = {}
+    for key, value in mapping.items():
+        name = str(key).strip().casefold()
+        if name in folded:
+            raise ValueError(f"the key '{name}' is repeated in another letter case; keep one")
+        folded[name] = value
+    return folded
