@@ -26,6 +26,11 @@ class GameBatch(ABC):
     action_space: spaces.Space[Any]
     steps_per_second: float  # of game time, which is the pace of videos and of `play`
 
+    @property
+    def raw_observation_space(self) -> spaces.Space[Any]:
+        """What the environment itself returns, where `observation_space` is a flattened form of it."""
+        return self.observation_space
+
     @abstractmethod
     def start(self, index: int, seed: int) -> np.ndarray:
         """Begin a new game in this place, from a seed below 2**63, and return its first observation."""
