@@ -1,0 +1,235 @@
+"""Run folders as data frames. Only JSON and CSV are read, so a stranger's folder is safe to open."""
+
+import io
+import json
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from arcadelab.errors import InputError
+from arcadelab.results.files import EVALUATIONS, MONITOR, PROGRESS, RECORD, VIDEO
+from arcadelab.results.logs import EVALUATION_COLUMNS, MONITOR_COLUMNS, PROGRESS_COLUMNS
+from arcadelab.results.record import NewerFormatError, RunRecord, find_runs, read_record
+
+_COLUMNS = {EVALUATIONS: EVALUATION_COLUMNS, MONITOR: MONITOR_COLUMNS, PROGRESS: PROGRESS_COLUMNS}
+# How often and how much a run is measured does not change what it learns.
+_AMOUNTS_OF_EVALUATION = ("every", "episodes", "test_episodes")
+_LONGEST_LABEL = 40
+
+
+@dataclass
+class Run:
+    """One run. `game` and `agent` are its names, with a label added where merged studies use one name twice."""
+
+    game: str
+    agent: str
+    record: RunRecord
+    folder: Path
+    shown_as: str  # the folder, without the part that belongs to this machine
+    status: str  # the record's, or "damaged" for a finished run whose test games cannot all be read
+    problems: list[str] = field(default_factory=list)
+    evaluations: pd.DataFrame = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.evaluations = self._read(EVALUATIONS)
+        if self.status == "finished":
+            self._check_test_games()
+            self._check_length(MONITOR, rows=self.record.episodes, header_lines=2)
+            self._check_length(PROGRESS, rows=0, header_lines=1)
+
+    @cached_property
+    def test_games(self) -> pd.DataFrame:
+        return self.evaluations[self.evaluations["phase"] == "test"]
+
+    @property
+    def is_baseline(self) -> bool:
+        return bool(self.record.agent["agent"] == "random")
+
+    @property
+    def protocol(self) -> dict[str, Any]:
+        """The evaluation settings that can change a score."""
+        return {key: value for key, value in self.record.evaluation.items() if key not in _AMOUNTS_OF_EVALUATION}
+
+    @property
+    def video(self) -> Path | None:
+        return self.folder / VIDEO if self.record.video and (self.folder / VIDEO).is_file() else None
+
+    def read_training(self) -> pd.DataFrame:
+        """A row per training game. It can be long, so it is read on demand and not kept."""
+        return self._read(MONITOR)
+
+    def read_progress(self) -> pd.DataFrame:
+        return self._read(PROGRESS)
+
+    def _read(self, name: str) -> pd.DataFrame:
+        types = {column: str if column == "phase" else float for column in _COLUMNS[name]}
+        try:
+            data = (self.folder / name).read_bytes()
+            whole_lines = data[: data.rfind(b"\n") + 1]  # a live run may be halfway through its last
+            frame = pd.read_csv(io.BytesIO(whole_lines), skiprows=int(name == MONITOR), dtype=types)
+            if not set(types) <= set(frame.columns):
+                raise ValueError("columns are missing")
+            return frame
+        except (FileNotFoundError, pd.errors.EmptyDataError):
+            pass  # not written yet, or dropped to save space; missing test games are reported by their count
+        except (OSError, ValueError) as error:
+            reason = error.strerror if isinstance(error, OSError) else str(error).strip()[:100]
+            self._complain(name, f"cannot be read ({reason}).")
+        return pd.DataFrame({column: pd.Series(dtype=kind) for column, kind in types.items()})
+
+    def _check_test_games(self) -> None:
+        found = int(np.isfinite(self.test_games["score"]).sum())
+        expected = self.record.evaluation.get("test_episodes", max(found, 1))
+        if not 0 < found == expected == len(self.test_games):
+            self.status = "damaged"
+            self._complain(EVALUATIONS, f"holds scores for {found} of {expected} test games, so the run is left out.")
+
+    def _check_length(self, name: str, rows: int, header_lines: int) -> None:
+        try:
+            data = (self.folder / name).read_bytes()
+        except OSError:
+            return  # `_read` says why, if the log is ever needed
+        if not data.endswith(b"\n") or data.count(b"\n") < rows + header_lines:
+            self._complain(name, "is cut short, so its curves end early. The run's score is not affected.")
+
+    def _complain(self, name: str, complaint: str) -> None:
+        sentence = f"{self.shown_as}/{name} {complaint}"
+        if sentence not in self.problems:
+            self.problems.append(sentence)
+
+
+@dataclass
+class Results:
+    """The runs of one or more studies. Every frame starts with the columns game, agent and seed."""
+
+    each: list[Run] = field(repr=False)
+    unreadable: list[str]
+
+    @property
+    def problems(self) -> list[str]:
+        """A sentence per damaged file."""
+        return [*self.unreadable, *(problem for run in self.each for problem in run.problems)]
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """A row per run. The means over test games are empty unless its status is "finished"."""
+        return pd.DataFrame([_row(run) for run in self.each])
+
+    @cached_property
+    def evaluations(self) -> pd.DataFrame:
+        """A row per validation or test game."""
+        return self._stack(lambda run: run.evaluations)
+
+    @cached_property
+    def training(self) -> pd.DataFrame:
+        """A row per training game. Read from the folders on first use."""
+        return self._stack(Run.read_training)
+
+    @cached_property
+    def progress(self) -> pd.DataFrame:
+        """The learner's log: loss, epsilon, learning rate. Read from the folders on first use."""
+        return self._stack(Run.read_progress)
+
+    def _stack(self, read: Callable[[Run], pd.DataFrame]) -> pd.DataFrame:
+        frames = [read(run) for run in self.each]
+        owners = np.repeat(np.arange(len(frames)), [len(frame) for frame in frames])
+        names = self.runs[["game", "agent", "seed"]].take(owners).reset_index(drop=True)
+        rows = pd.concat(frames, ignore_index=True).drop(columns=names.columns, errors="ignore")
+        counts = {name: int for name in ("step", "episode", "length", "l") if name in rows and not rows[name].hasnans}
+        return pd.concat([names, rows.astype(counts)], axis=1)
+
+
+def read_results(folders: Sequence[Path]) -> Results:
+    """Every run at or below the folders. A run met twice counts once, and its most complete copy is kept."""
+    runs: dict[str, Run] = {}
+    unreadable: dict[Path, str] = {}
+    for top in map(Path, folders):
+        for folder in find_runs(top):
+            shown_as = (top.resolve().name / folder.relative_to(top)).as_posix()
+            try:
+                record = read_record(folder)
+            except NewerFormatError:
+                raise
+            except InputError as error:
+                message = str(error).replace(str(folder / RECORD), f"{shown_as}/{RECORD}")
+                unreadable[folder.resolve()] = message
+                continue
+            run = Run(record.game["name"], record.agent["name"], record, folder.resolve(), shown_as, record.status)
+            identity = _text([record.game, _agent_settings(run), record.seed])
+            runs[identity] = max(runs.get(identity, run), run, key=_completeness)
+    if not runs:
+        reason = next(iter(unreadable.values()), "Give the output folder of a study.")
+        raise InputError(f"{', '.join(map(str, folders))}: no readable runs here. {reason}")
+    found = list(runs.values())
+    _keep_apart(found, "game", lambda run: run.record.game)
+    for game in _grouped(found, lambda run: run.game):
+        _keep_apart(game, "agent", _agent_settings)
+    return Results(sorted(found, key=lambda run: (run.game, run.agent, run.record.seed)), list(unreadable.values()))
+
+
+def _row(run: Run) -> dict[str, Any]:
+    record = run.record
+    means = {
+        name: run.test_games[column].mean() if run.status == "finished" else np.nan
+        for name, column in (
+            ("score", "score"),
+            ("reward", "reward"),
+            ("length", "length"),
+            ("success_rate", "success"),
+        )
+    }
+    costs = ("steps", "episodes", "cpu_seconds", "evaluation_cpu_seconds", "wall_seconds", "peak_rss_mb", "parameters")
+    return {
+        **{"game": run.game, "agent": run.agent, "seed": record.seed, "status": run.status},
+        **means,
+        "test_games": len(run.test_games),
+        **{name: getattr(record, name) for name in costs},
+        **{"study": record.context.study, "error": record.error, "folder": run.folder},
+    }
+
+
+def _text(value: Any) -> str:
+    return json.dumps(value, sort_keys=True)
+
+
+def _completeness(run: Run) -> tuple[bool, int, int, int]:
+    return run.status == "finished", len(run.test_games), run.record.steps, -len(run.problems)
+
+
+def _agent_settings(run: Run) -> dict[str, Any]:
+    budget = {} if run.is_baseline else run.record.budget.model_dump(exclude_none=True)
+    return {**run.record.agent, **budget, **{f"evaluation.{key}": value for key, value in run.protocol.items()}}
+
+
+def _grouped(runs: Sequence[Run], key: Callable[[Run], str]) -> list[list[Run]]:
+    groups = defaultdict(list)
+    for run in runs:
+        groups[key(run)].append(run)
+    return [groups[name] for name in sorted(groups)]
+
+
+def _keep_apart(runs: Sequence[Run], side: str, settings: Callable[[Run], Mapping[str, Any]]) -> None:
+    """Label the runs whose game or agent shares its name with one of other settings."""
+    for namesakes in _grouped(runs, lambda run: getattr(run, side)):
+        variants = _grouped(namesakes, lambda run: _text(settings(run)))
+        if len(variants) == 1:
+            continue
+        values = [settings(variant[0]) for variant in variants]
+        keys = [key for key in sorted(set().union(*values)) if len({_text(each.get(key)) for each in values}) > 1]
+        by_study = [min(run.record.context.study for run in variant) for variant in variants]
+        by_setting = [", ".join(f"{key}={each[key]}" for key in keys if key in each) for each in values]
+        by_number = [str(number + 1) for number in range(len(variants))]
+        labels = next(
+            labels
+            for labels in (by_study, by_setting, by_number)
+            if len(set(labels)) == len(variants) and all(0 < len(label) <= _LONGEST_LABEL for label in labels)
+        )
+        for variant, label in zip(variants, labels, strict=True):
+            for run in variant:
+                setattr(run, side, f"{getattr(run, side)} ({label})")
