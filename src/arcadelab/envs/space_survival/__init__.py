@@ -1,0 +1,1 @@
+"""Space Survival: dodge and shoot falling rocks until the score reaches 10,000."""

@@ -1,0 +1,75 @@
+"""Space Survival as a batch of games."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from arcadelab.envs.batch import GameBatch, Step
+from arcadelab.envs.space_survival import rules
+from arcadelab.envs.space_survival.kernel import observe_games, step_games
+from arcadelab.envs.space_survival.physics import begin
+from arcadelab.envs.space_survival.state import GAME, OPTIONS
+
+
+def _observation_space(one_hot: bool) -> spaces.Box:
+    # Centres lie from -30 to 280 across and from -174 to 324 down; the ship's from 12 to 237 across, at 280 down.
+    offset = [(-1.08, 1.08), (-1.52, 0.15)]
+    ship = [(0, 1), (-0.25, 1), (0, 1), (0, 1), (0, 1)]  # the last blow can take health below zero
+    radius = [(0, 1)] * len(rules.ROCK_KINDS) if one_hot else [(0, 25)]
+    rock = [*offset, (-1, 1), (0, 1), *radius]
+    power_up = [*offset, (-1, 1)]
+    low, high = np.array(ship + rock * rules.ROCKS + power_up * rules.POWER_UPS_SEEN, np.float32).T
+    return spaces.Box(low.copy(), high.copy())
+
+
+class SpaceSurvivalBatch(GameBatch):
+    """`options` maps each setting's name to its value."""
+
+    def __init__(self, size: int, options: dict[str, Any]) -> None:
+        self.size = size
+        self.games = np.zeros(size, GAME)
+        self._options = np.array([tuple(options[name] for name in OPTIONS.names or ())], OPTIONS)
+        self._one_hot = options["radius"] == "one-hot"
+        self.observation_space = _observation_space(self._one_hot)
+        self._numbers = self.observation_space.shape[0]
+        self.action_space = spaces.Discrete(options["actions"])
+        self.steps_per_second = rules.FRAMES_PER_SECOND / options["frame_skip"]
+
+    def _observe(self, games: np.ndarray, playing: np.ndarray) -> np.ndarray:
+        observations = np.zeros((len(games), self._numbers), np.float32)
+        observe_games(games, playing, self._one_hot, observations)
+        return observations
+
+    def start(self, index: int, seed: int) -> np.ndarray:
+        game = self.games[index : index + 1]
+        game.view(np.uint8)[:] = 0
+        begin(game[0], seed)
+        return self._observe(game, np.ones(1, bool))[0]
+
+    def step(self, actions: np.ndarray, playing: np.ndarray) -> Step:
+        size = self.size
+        rewards, own_rewards = np.empty(size, np.float32), np.empty(size)
+        terminated, truncated = np.empty(size, bool), np.empty(size, bool)
+        actions = actions.astype(np.int64, casting="same_kind", copy=False).ravel()
+        step_games(self.games, self._options, actions, playing, rewards, own_rewards, terminated, truncated)
+        observations = self._observe(self.games, playing)
+        return Step(observations, rewards, own_rewards, terminated, truncated, np.zeros(size, bool))
+
+    def scores(self) -> np.ndarray:
+        return self.games["score"].astype(np.float64)
+
+    def success(self, index: int) -> bool:
+        game = self.games[index]
+        return bool(game["score"] >= rules.WINNING_SCORE and game["health"] > 0)
+
+    def picture(self, index: int) -> np.ndarray:
+        from arcadelab.envs.space_survival.picture import draw  # training never loads pygame
+
+        return draw(self.games[index])
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"games": self.games.tobytes()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.games.view(np.uint8)[:] = np.frombuffer(state["games"], np.uint8)
