@@ -1,0 +1,8 @@
+"""Any game for people: played or watched in a window, or written as a video."""
+
+from arcadelab.envs.display.agent_view import beside
+from arcadelab.envs.display.playing import play
+from arcadelab.envs.display.video import write_video
+from arcadelab.envs.display.window import load_pygame, show
+
+__all__ = ["beside", "load_pygame", "play", "show", "write_video"]
