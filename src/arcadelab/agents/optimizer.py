@@ -1,0 +1,60 @@
+"""Adam for small networks, where torch's bookkeeping around an update costs more than the update."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+
+class FusedAdam(torch.optim.Adam):
+    def __init__(self, params: Iterable[Tensor], **options: Any) -> None:
+        super().__init__(params, **{"fused": True, **options})
+
+    def descend(self, loss: Tensor, max_grad_norm: float | None) -> None:
+        """`zero_grad`, `backward`, `clip_grad_norm_` and `step`, with the clipping done inside the fused kernel."""
+        (group,) = self.param_groups
+        parameters = group["params"]
+        gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, parameters)]
+        shrink = None
+        if max_grad_norm is not None:
+            norm = torch.linalg.vector_norm(torch.stack(torch._foreach_norm(gradients)))
+            shrink = norm.div_(max_grad_norm).clamp_(min=1.0)
+        states = [self.state[parameter] or self._new_state(parameter) for parameter in parameters]
+        means, squares, steps = ([state[key] for state in states] for key in ("exp_avg", "exp_avg_sq", "step"))
+        with torch.no_grad():
+            torch._foreach_add_(steps, 1)
+            torch._fused_adam_(
+                *(parameters, gradients, means, squares, [], steps),
+                lr=group["lr"],
+                beta1=group["betas"][0],
+                beta2=group["betas"][1],
+                weight_decay=group["weight_decay"],
+                eps=group["eps"],
+                amsgrad=False,
+                maximize=False,
+                grad_scale=shrink,
+            )
+
+    def _new_state(self, parameter: Tensor) -> dict[str, Tensor]:
+        zeros = torch.zeros_like(parameter)
+        self.state[parameter] = state = {"step": zeros.new_zeros(()), "exp_avg": zeros, "exp_avg_sq": zeros.clone()}
+        return state
+
+    def can_descend(self) -> bool:
+        group, *others = self.param_groups
+        plain = not (others or group["amsgrad"] or group["maximize"] or group["decoupled_weight_decay"])
+        return plain and all(each.requires_grad and each.is_contiguous() for each in group["params"])
+
+
+def descend(optimizer: torch.optim.Optimizer, loss: Tensor, max_grad_norm: float | None) -> None:
+    """One update with any optimizer."""
+    if isinstance(optimizer, FusedAdam) and optimizer.can_descend():
+        optimizer.descend(loss, max_grad_norm)
+        return
+    optimizer.zero_grad()
+    loss.backward()
+    if max_grad_norm is not None:
+        parameters = [parameter for group in optimizer.param_groups for parameter in group["params"]]
+        torch.nn.utils.clip_grad_norm_(parameters, max_grad_norm)
+    optimizer.step()

@@ -1,0 +1,110 @@
+"""SB3 policies that hand raw observations to our bodies, and tell the value of what they choose."""
+
+from typing import Any
+
+import torch
+from sb3_contrib.qrdqn.policies import QRDQNPolicy, QuantileNetwork
+from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, CombinedExtractor, NatureCNN, create_mlp
+from stable_baselines3.common.type_aliases import PyTorchObs, Schedule
+from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
+from torch import Tensor, nn
+
+from arcadelab.agents.bodies import Body
+from arcadelab.agents.optimizer import FusedAdam
+from arcadelab.agents.rules import dueling_q
+
+
+class RawInputs(BasePolicy):
+    """Skips SB3's conversion to float32 for our bodies, so that images stay uint8 until the first layer."""
+
+    _every_module: tuple[nn.Module, ...] = ()
+
+    def extract_features(self, obs: PyTorchObs, features_extractor: BaseFeaturesExtractor) -> Tensor:
+        if isinstance(features_extractor, Body) and isinstance(obs, Tensor):
+            return features_extractor.forward(obs)
+        return super().extract_features(obs, features_extractor)
+
+    def set_training_mode(self, mode: bool) -> None:
+        # SB3 switches twice per update, and Module.train takes as long as a small network's forward pass.
+        self._every_module = self._every_module or tuple(self.modules())[1:]
+        for module in (self, *self._every_module):
+            module.__dict__["training"] = mode
+
+
+class QNet(QNetwork, RawInputs):
+    def __init__(self, *args: Any, dueling: bool = False, layer_norm: bool = False, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        normalize: list[type[nn.Module]] = [nn.LayerNorm] if layer_norm else []
+
+        def stream(outputs: int) -> nn.Sequential:
+            layers = create_mlp(
+                self.features_dim, outputs, self.net_arch, self.activation_fn, post_linear_modules=normalize
+            )
+            return nn.Sequential(*layers)
+
+        self.q_net = stream(int(self.action_space.n))
+        self.value_net = stream(1) if dueling else None
+
+    def forward(self, obs: PyTorchObs) -> Tensor:
+        features = self.extract_features(obs, self.features_extractor)
+        q_values: Tensor = self.q_net.forward(features)
+        return q_values if self.value_net is None else dueling_q(self.value_net.forward(features), q_values)
+
+
+class QPolicy(DQNPolicy):
+    """`layer_norm` applies to the layers in `net_arch`."""
+
+    def __init__(self, *args: Any, dueling: bool = False, layer_norm: bool = False, **kwargs: Any) -> None:
+        self._switches = {"dueling": dueling, "layer_norm": layer_norm}
+        super().__init__(*args, **{"optimizer_class": FusedAdam, **kwargs})
+
+    def make_q_net(self) -> QNet:
+        return QNet(**self._update_features_extractor(self.net_args), **self._switches).to(self.device)
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        return super()._get_constructor_parameters() | self._switches
+
+    def act(self, observations: Tensor, deterministic: bool) -> tuple[Tensor, Tensor]:
+        values, actions = self.q_net.forward(observations).max(dim=1)
+        return actions, values
+
+
+class CnnQPolicy(QPolicy):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **{"features_extractor_class": NatureCNN, **kwargs})
+
+
+class MultiInputQPolicy(QPolicy):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **{"features_extractor_class": CombinedExtractor, **kwargs})
+
+
+class OnlineQPolicy(QPolicy):
+    """A Q-network with LayerNorm and no target network."""
+
+    def __init__(self, *args: Any, layer_norm: bool = True, **kwargs: Any) -> None:
+        super().__init__(*args, layer_norm=layer_norm, **kwargs)
+
+    def _build(self, lr_schedule: Schedule) -> None:
+        self.q_net = self.make_q_net()
+        self.optimizer = self.optimizer_class(self.parameters(), **{"lr": lr_schedule(1), **self.optimizer_kwargs})
+
+
+class QuantileNet(QuantileNetwork, RawInputs):
+    pass
+
+
+class QuantilePolicy(QRDQNPolicy):
+    def make_quantile_net(self) -> QuantileNet:
+        return QuantileNet(**self._update_features_extractor(self.net_args)).to(self.device)
+
+    def act(self, observations: Tensor, deterministic: bool) -> tuple[Tensor, Tensor]:
+        values, actions = self.quantile_net.forward(observations).mean(dim=1).max(dim=1)
+        return actions, values
+
+
+class ActorCritic(ActorCriticPolicy, RawInputs):
+    def act(self, observations: Tensor, deterministic: bool) -> tuple[Tensor, Tensor]:
+        actions, values, _ = self.forward(observations, deterministic)
+        return actions, torch.flatten(values)

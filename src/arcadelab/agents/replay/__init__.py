@@ -1,0 +1,1 @@
+"""Replay that stores each observation once."""

@@ -1,0 +1,100 @@
+"""Stacked images, stored as single compressed frames. Imports no torch, so that a plan can size a replay."""
+
+from typing import Any
+
+import lz4.block
+import numpy as np
+
+_PAGE_BYTES = 2**22
+_LENGTH_BYTES = 4
+_OBSERVATION, _NEXT = 0, 1
+
+
+def compress(frame: bytes) -> bytes:
+    packed: bytes = lz4.block.compress(frame, store_size=False)
+    return packed
+
+
+class FrameStore:
+    """Frames go into pages that only grow, and a stack is a list of addresses in them.
+
+    Frames are shared by comparing their pixels, so any stream of images comes back exactly, stacked or not.
+    """
+
+    def __init__(self, shape: tuple[int, ...], rows: int, n_envs: int, channels_per_frame: int) -> None:
+        self._shape = shape
+        self._depth = shape[0] // channels_per_frame
+        self._frame_bytes = int(np.prod(shape)) // self._depth
+        self._page_bytes = max(_PAGE_BYTES, 2 * self._frame_bytes)
+        self._addresses = np.zeros((rows, n_envs, 2, self._depth), np.int64)
+        self._pages: dict[int, bytearray] = {0: bytearray()}
+        self._open_page = 0
+        self._latest: list[dict[bytes, int]] = [{} for _ in range(n_envs)]
+
+    @property
+    def nbytes(self) -> int:
+        return self._addresses.nbytes + sum(map(len, self._pages.values()))
+
+    def add(self, time: int, observations: np.ndarray, next_observations: np.ndarray) -> None:
+        rows = len(self._addresses)
+        first_page_before = self._open_page
+        for env, addresses in enumerate(self._addresses[time % rows]):
+            addresses[_OBSERVATION] = self._keep(env, observations[env])
+            addresses[_NEXT] = self._keep(env, next_observations[env])
+        if self._open_page != first_page_before and time >= rows:
+            # No transition uses a frame older than the oldest transition's oldest.
+            first_needed = self._addresses[(time + 1) % rows].min() // self._page_bytes
+            self._pages = {number: page for number, page in self._pages.items() if number >= first_needed}
+
+    def _keep(self, env: int, stack: np.ndarray) -> list[int]:
+        """The addresses of a stack's frames, writing those that the environment's last stack did not have."""
+        pixels, size = stack.tobytes(), self._frame_bytes
+        known = self._latest[env]
+        frames = [pixels[start : start + size] for start in range(0, len(pixels), size)]
+        for frame in frames:
+            if frame not in known:
+                known[frame] = self._write(frame)
+        self._latest[env] = {frame: known[frame] for frame in frames}
+        return [known[frame] for frame in frames]
+
+    def _write(self, frame: bytes) -> int:
+        packed = compress(frame)
+        page = self._pages[self._open_page]
+        if len(page) + _LENGTH_BYTES + len(packed) > self._page_bytes:
+            self._pages[self._open_page] = page.copy()  # sheds the room that it kept for growing
+            self._open_page += 1
+            page = self._pages[self._open_page] = bytearray()
+        address = self._open_page * self._page_bytes + len(page)
+        page += len(packed).to_bytes(_LENGTH_BYTES) + packed
+        return address
+
+    def _read(self, address: int) -> bytes:
+        number, offset = divmod(address, self._page_bytes)
+        page, start = self._pages[number], offset + _LENGTH_BYTES
+        frame: bytes = lz4.block.decompress(page[start : start + int.from_bytes(page[offset:start])], self._frame_bytes)
+        return frame
+
+    def get(self, times: np.ndarray, next_times: np.ndarray, envs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        rows = len(self._addresses)
+        wanted = np.stack([self._addresses[times % rows, envs, _OBSERVATION], self._addresses[next_times % rows, envs, _NEXT]])
+        addresses = wanted.ravel().tolist()
+        frames = {address: self._read(address) for address in set(addresses)}
+        pixels = bytearray().join(map(frames.__getitem__, addresses))
+        observations, following = np.frombuffer(pixels, np.uint8).reshape(2, len(envs), *self._shape)
+        return observations, following
+
+    def state_dict(self) -> dict[str, Any]:
+        full = {str(number): page for number, page in self._pages.items() if number != self._open_page}
+        return {
+            "addresses": self._addresses,
+            "sealed": full,  # never changes, so a checkpoint writes each page once
+            "open_page": self._open_page,
+            "open": bytes(self._pages[self._open_page]),
+            "latest": [list(known.values()) for known in self._latest],
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._addresses, self._open_page = state["addresses"], state["open_page"]
+        self._pages = {int(number): page for number, page in state["sealed"].items()}
+        self._pages[self._open_page] = bytearray(state["open"])
+        self._latest = [{self._read(address): address for address in addresses} for addresses in state["latest"]]
