@@ -1,0 +1,44 @@
+"""Frogger, which also counts the frogs brought home."""
+
+from typing import Any
+
+import numpy as np
+
+from arcadelab.envs.atari.games import AtariGames
+from arcadelab.envs.atari.settings import FroggerSettings
+
+_FILLED_BAYS = 99  # the byte of RAM with a bit for each of the five bays, which are emptied for the next level
+
+
+class FroggerGames(AtariGames):
+    intro_frames = 437
+
+    def __init__(self, size: int, settings: FroggerSettings) -> None:
+        super().__init__("ALE/Frogger-v5", size, settings)
+        self._bays, self._frogs_home = [0] * size, [0] * size
+
+    def start(self, index: int, seed: int, wait: int, frames: np.ndarray) -> None:
+        super().start(index, seed, wait, frames)
+        self._bays[index] = self._frogs_home[index] = 0
+
+    def advance(self, index: int, action: int) -> tuple[float, bool, bool, bool]:
+        reward, died, terminated, truncated = super().advance(index, action)
+        if reward:
+            bays = int(self.consoles.of(index).getRAM()[_FILLED_BAYS])
+            self._frogs_home[index] += (bays & ~self._bays[index]).bit_count()
+            self._bays[index] = bays
+        # The console counts spare frogs, so the loss of the last one shows only as the end of the game.
+        return reward, died or terminated, terminated, truncated
+
+    def success(self, index: int) -> bool:
+        return self._frogs_home[index] > 0
+
+    def extras(self, index: int) -> dict[str, float]:
+        return {"frogs_home": self._frogs_home[index]}
+
+    def state_dict(self) -> dict[str, Any]:
+        return {**super().state_dict(), "bays": list(self._bays), "frogs_home": list(self._frogs_home)}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        super().load_state_dict(state)
+        self._bays, self._frogs_home = list(state["bays"]), list(state["frogs_home"])

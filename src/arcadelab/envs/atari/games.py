@@ -1,0 +1,122 @@
+"""Any Atari game as a source of frames."""
+
+import hashlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+import numpy as np
+from ale_py import ALEState, roms
+
+from arcadelab.envs.atari.consoles import Consoles, Palette, load_console
+from arcadelab.envs.atari.settings import AtariSettings
+from arcadelab.envs.pixels.source import LAST, PREVIOUS, FrameByFrame
+from arcadelab.envs.pixels.view import View
+from arcadelab.errors import InputError, suggest
+
+_MAX_FRAMES = 108_000  # half an hour, ALE's usual limit
+_NOOP = 0
+
+
+class _Opening(NamedTuple):
+    state: ALEState
+    lives: int
+    screens: np.ndarray
+    frames: np.ndarray
+
+
+def _rom_path(game: str) -> str:
+    known = [name for name in gym.registry if name.startswith("ALE/")]
+    if game not in known:
+        raise InputError(f"ale-py has no game '{game}'. {suggest(game, known)}")
+    return str(roms.get_rom_path(gym.spec(game).kwargs["game"]))
+
+
+class AtariGames(FrameByFrame):
+    """The console has no randomness: games differ by their wait and their sticky actions."""
+
+    frames_per_second = 60
+    intro_frames = 0  # how long the game ignores input after a reset
+
+    def __init__(self, game: str, size: int, settings: AtariSettings) -> None:
+        self._rom = _rom_path(game)
+        console = load_console(self._rom)
+        self._actions = console.getMinimalActionSet() if settings.actions == "minimal" else console.getLegalActionSet()
+        self.action_space = gym.spaces.Discrete(len(self._actions))
+        self.view = View(settings, *console.getScreenDims())
+        self.scores = np.zeros(size)
+        console.reset_game()
+        for _ in range(self.intro_frames - 2):
+            console.act(_NOOP)
+        self._two_frames_early = console.cloneState()  # a restored state has no screen until frames have run
+        self._openings: dict[int, _Opening] = {}
+        self.consoles = Consoles(self._rom, console, size)
+        self._palette = Palette()
+        self._shades = self.view.shades(self._palette.colours)
+        self._screens = np.zeros((size, 2, *console.getScreenDims()), dtype=np.uint8)  # the last two shown
+        self._lives, self._frames_played = [0] * size, [0] * size
+
+    def start(self, index: int, seed: int, wait: int, frames: np.ndarray) -> None:
+        if wait not in self._openings:
+            self._openings[wait] = self._play_opening(index, wait)
+        state, self._lives[index], self._screens[index], frames[:] = self._openings[wait]
+        self.consoles.restore(index, state)
+        self._frames_played[index] = 0
+
+    def _play_opening(self, index: int, wait: int) -> _Opening:
+        self.consoles.restore(index, self._two_frames_early)
+        console = self.consoles.of(index)
+        for _ in range(wait):
+            console.act(_NOOP)
+        frames = np.empty((2, *self.view.shape), dtype=np.uint8)
+        for place in (PREVIOUS, LAST):
+            console.act(_NOOP)
+            self.show(index, frames[place])
+        return _Opening(console.cloneState(), console.lives(), self._screens[index].copy(), frames)
+
+    def advance(self, index: int, action: int) -> tuple[float, bool, bool, bool]:
+        console = self.consoles.of(index)
+        reward = console.act(self._actions[action])
+        if reward:
+            self.scores[index] += reward
+        lives_before, self._lives[index] = self._lives[index], console.lives()
+        self._frames_played[index] += 1
+        return reward, self._lives[index] < lives_before, console.game_over(), self._frames_played[index] >= _MAX_FRAMES
+
+    def show(self, index: int, frame: np.ndarray) -> None:
+        console, screens = self.consoles.of(index), self._screens[index]
+        screens[PREVIOUS] = screens[LAST]
+        screen = screens[LAST]
+        console.getScreen(screen)
+        if self._palette.learn(console, screen):
+            self._shades = self.view.shades(self._palette.colours)
+        self.view.reduce_codes(screen, self._shades, frame)
+
+    def success(self, index: int) -> bool | None:
+        return None
+
+    def picture(self, index: int) -> np.ndarray:
+        # Sprites that take turns on alternate frames must all show, so the rarer colour of each pixel's two wins.
+        screens = self._screens[index]
+        counts = np.bincount(screens.reshape(-1))[screens]
+        codes = np.where(counts[PREVIOUS] < counts[LAST], screens[PREVIOUS], screens[LAST])
+        return self._palette.colours.take(codes, axis=0)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {
+            "consoles": [self.consoles.save(index).serialize() for index in range(len(self.scores))],
+            "lives": list(self._lives),
+            "frames_played": list(self._frames_played),
+            "screens": self._screens.copy(),
+            "colours": self._palette.colours.copy(),
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        for index, saved in enumerate(state["consoles"]):
+            self.consoles.restore(index, ALEState(saved))
+        self._lives, self._frames_played = list(state["lives"]), list(state["frames_played"])
+        self._screens[:] = state["screens"]
+        self._palette.colours[self._screens] = state["colours"][self._screens]
+
+    def provenance(self) -> dict[str, str]:
+        return {"rom_sha1": hashlib.sha1(Path(self._rom).read_bytes()).hexdigest()}

@@ -1,0 +1,50 @@
+"""The settings of Frogger and of any other Atari game."""
+
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from arcadelab.envs.pixels.settings import Crop, Highlight, PixelSettings, Wait
+from arcadelab.settings import Fraction
+
+if TYPE_CHECKING:
+    from arcadelab.envs.pixels.source import FrameSource
+
+_FRAMES_PER_STICK_READING = 2  # Frogger reads the stick on alternate frames, so a shorter tap could be missed
+
+
+class AtariSettings(PixelSettings):
+    sticky_actions: Fraction = 0.25
+    """The chance, on each frame, that the previous frame's action is repeated in place of the chosen one."""
+    random_wait: Wait = 30
+    """Each game begins with up to this many frames without input."""
+    actions: Literal["minimal", "full"] = "minimal"
+    """The actions that this game uses, or all 18 of the joystick."""
+
+    def make_source(self, game: str, size: int) -> "FrameSource":
+        from arcadelab.envs.atari.games import AtariGames
+
+        return AtariGames(game, size, self)
+
+
+class FroggerSettings(AtariSettings):
+    keys: ClassVar[dict[tuple[str, ...], int]] = {("up",): 1, ("right",): 2, ("left",): 3, ("down",): 4}
+
+    crop: Crop = (13, 181, 8, 152)
+    """The part of the screen to keep, as [top, bottom, left, right] in pixels: the playfield. `none` keeps it all."""
+    highlight: Highlight = (110, 156, 66)
+    """A colour shown at 255, while all others are dimmed by half: the frog, which in plain gray is lost on a log."""
+    stick: Literal["tapped", "held"] = "tapped"
+    """A held stick hops once until it is released. A tapped one is released halfway through each step."""
+
+    def make_source(self, game: str, size: int) -> "FrameSource":
+        from arcadelab.envs.atari.frogger import FroggerGames
+
+        return FroggerGames(size, self)
+
+    def pressed_frames(self) -> int:
+        return self.frame_skip if self.stick == "held" else max(_FRAMES_PER_STICK_READING, self.frame_skip // 2)
+
+    def ignored(self) -> dict[str, str]:
+        return {"stick": "frame_skip: 3 or more"} if self.frame_skip <= _FRAMES_PER_STICK_READING else {}
+
+    def for_people(self) -> "FroggerSettings":
+        return self.model_copy(update={**dict(super().for_people()), "actions": "minimal"})
