@@ -47,14 +47,19 @@ class SpaceSurvivalBatch(GameBatch):
         begin(game[0], seed)
         return self._observe(game, np.ones(1, bool))[0]
 
-    def step(self, actions: np.ndarray, playing: np.ndarray) -> Step:
+    def advance(self, actions: np.ndarray, playing: np.ndarray) -> tuple[np.ndarray, ...]:
+        """A step without its observations: rewards, own rewards, terminated and truncated."""
         size = self.size
         rewards, own_rewards = np.empty(size, np.float32), np.empty(size)
         terminated, truncated = np.empty(size, bool), np.empty(size, bool)
         actions = actions.astype(np.int64, casting="same_kind", copy=False).ravel()
         step_games(self.games, self._options, actions, playing, rewards, own_rewards, terminated, truncated)
+        return rewards, own_rewards, terminated, truncated
+
+    def step(self, actions: np.ndarray, playing: np.ndarray) -> Step:
+        rewards, own_rewards, terminated, truncated = self.advance(actions, playing)
         observations = self._observe(self.games, playing)
-        return Step(observations, rewards, own_rewards, terminated, truncated, np.zeros(size, bool))
+        return Step(observations, rewards, own_rewards, terminated, truncated, np.zeros(self.size, bool))
 
     def scores(self) -> np.ndarray:
         return self.games["score"].astype(np.float64)

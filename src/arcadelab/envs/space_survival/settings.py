@@ -1,12 +1,16 @@
 """The settings of Space Survival. The defaults are the final version of the Space_RL write-up."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
 from arcadelab.envs.batch import GameBatch
+from arcadelab.envs.pixels.settings import Merge, PixelSettings
 from arcadelab.envs.settings import GameSettings
 from arcadelab.envs.space_survival import rules
+
+if TYPE_CHECKING:
+    from arcadelab.envs.pixels.source import FrameSource
 
 _Weight = Annotated[float, Field(ge=0, le=1e6)]
 
@@ -74,3 +78,25 @@ class SpaceSurvivalSettings(_Game):
             "context": [ship_x, reload_phase],
             "nearest": 2,
         }
+
+
+class SpaceSurvivalPixelSettings(_Game, PixelSettings):
+    """The same game and reward, seen as a screen 250 wide and 300 high."""
+
+    training_aids = _Game.training_aids | PixelSettings.training_aids
+
+    frame_skip: int = Field(default=4, ge=1, le=1000)
+    """Frames for which each action is repeated."""
+    merge: Merge = "last"
+    """How the last two frames of a step become one. Nothing flickers in this game, so the last is enough."""
+
+    def make_source(self, game: str, size: int) -> "FrameSource":
+        from arcadelab.envs.pixels.view import View
+        from arcadelab.envs.space_survival.batch import SpaceSurvivalBatch
+        from arcadelab.envs.space_survival.source import SpaceSurvivalSource
+
+        options = self.model_dump() | {"frame_skip": 1, "reward_scale": 1.0, "radius": "number"}
+        return SpaceSurvivalSource(SpaceSurvivalBatch(size, options), View(self, rules.FIELD_HEIGHT, rules.FIELD_WIDTH))
+
+    def ignored(self) -> dict[str, str]:
+        return super().ignored() | {"episode_per_life": "a game with several lives"}

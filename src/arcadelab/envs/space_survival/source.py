@@ -1,0 +1,60 @@
+"""Space Survival as a source of frames for the pixel pipeline."""
+
+from typing import Any
+
+import numpy as np
+
+from arcadelab.envs.pixels.source import LAST, PREVIOUS, FrameSource
+from arcadelab.envs.pixels.view import View
+from arcadelab.envs.space_survival import rules
+from arcadelab.envs.space_survival.batch import SpaceSurvivalBatch
+from arcadelab.envs.space_survival.screen import PALETTE, SHEET, paint
+
+
+class SpaceSurvivalSource(FrameSource):
+    """`batch` plays one frame a step, with its reward unscaled: skip and scale are the pipeline's."""
+
+    frames_per_second = rules.FRAMES_PER_SECOND
+
+    def __init__(self, batch: SpaceSurvivalBatch, view: View) -> None:
+        self.batch, self.view = batch, view
+        self.action_space = batch.action_space
+        self.scores = np.zeros(batch.size)
+        self._shades = view.shades(PALETTE)
+        self._screen = np.empty((rules.FIELD_HEIGHT, rules.FIELD_WIDTH), np.uint8)
+
+    def _show(self, index: int, frame: np.ndarray) -> None:
+        paint(self.batch.games, index, SHEET, self._screen)
+        self.view.reduce_codes(self._screen, self._shades, frame)
+
+    def start(self, index: int, seed: int, wait: int, frames: np.ndarray) -> None:
+        self.batch.start(index, seed)
+        nothing, alone = np.full(self.batch.size, rules.NOTHING), np.arange(self.batch.size) == index
+        for _ in range(wait):
+            self.batch.advance(nothing, alone)
+        self._show(index, frames[LAST])
+        frames[PREVIOUS] = frames[LAST]
+
+    def play(self, actions: np.ndarray, playing: np.ndarray, frames: np.ndarray, outcomes: np.ndarray) -> None:
+        indices, skip = playing.nonzero()[0].tolist(), actions.shape[1]
+        for number, column in enumerate(actions.T):
+            _, rewards, terminated, truncated = self.batch.advance(column, playing)
+            outcomes["reward"] += rewards
+            if number == skip - 1 or (number == skip - 2 and self.view.merges):
+                for index in indices:
+                    self._show(index, frames[index, LAST if number == skip - 1 else PREVIOUS])
+        outcomes["terminated"], outcomes["truncated"] = terminated & playing, truncated & playing
+        outcomes["died"] = (self.batch.games["health"] <= 0) & playing
+        self.scores[:] = self.batch.scores()
+
+    def success(self, index: int) -> bool:
+        return self.batch.success(index)
+
+    def picture(self, index: int) -> np.ndarray:
+        return self.batch.picture(index)
+
+    def state_dict(self) -> dict[str, Any]:
+        return self.batch.state_dict()
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.batch.load_state_dict(state)
