@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from arcadelab.envs.batch import GameBatch
 from arcadelab.envs.settings import GameSettings
-from arcadelab.settings import Fraction, NonNegative
+from arcadelab.settings import Fraction
 
 if TYPE_CHECKING:
     from arcadelab.envs.pixels.source import FrameSource
@@ -32,6 +32,7 @@ Highlight = Annotated[tuple[_Level, _Level, _Level] | None, BeforeValidator(_wor
 Colour = Literal["luma", "red", "green", "blue", "rgb"]
 Merge = Literal["max", "mean", "last"]
 Wait = Annotated[int, Field(ge=0, le=300)]
+Weight = Annotated[float, Field(ge=0, le=1e6)]
 
 _VIEW_KEYS = frozenset({"colour", "highlight", "crop", "size", "resize", "frame_stack", "merge"})
 _REWARD_KEYS = frozenset({"reward_transform", "death_penalty", "score_bonus", "episode_per_life"})
@@ -64,9 +65,9 @@ class PixelSettings(GameSettings):
     """Each game begins with up to this many frames of action 0, or of no button where the game has buttons."""
     reward_transform: Literal["none", "clip", "sqrt"] = "none"
     """Applied to each step's reward before bonuses, penalties and scale: clipped to [-1, 1], or its signed root."""
-    death_penalty: NonNegative = 0.0
+    death_penalty: Weight = 0.0
     """Taken from the reward when a life is lost."""
-    score_bonus: NonNegative = 0.0
+    score_bonus: Weight = 0.0
     """Added to the reward for each point scored."""
     episode_per_life: bool = False
     """Each lost life ends a training episode. The game goes on, and scores are still those of whole games."""

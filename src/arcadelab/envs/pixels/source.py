@@ -77,15 +77,20 @@ class FrameByFrame(FrameSource):
         """Write the screen of the frame just played into `frame`, as `view.reduce` does."""
 
     def play(self, actions: np.ndarray, playing: np.ndarray, frames: np.ndarray, outcomes: np.ndarray) -> None:
-        previous = actions.shape[1] - 2 if self.view.merges else None
         for index in playing.nonzero()[0].tolist():
-            total, died = 0.0, False
-            for number, action in enumerate(actions[index].tolist()):
-                reward, dies, terminated, truncated = self.advance(index, action)
-                total, died = total + reward, died or dies
-                if terminated or truncated:
-                    break
-                if number == previous:
-                    self.show(index, frames[index, PREVIOUS])
-            self.show(index, frames[index, LAST])
-            outcomes[index] = total, 0.0, died, terminated, truncated and not terminated
+            reward, died, terminated, truncated = self.play_game(index, actions[index].tolist(), frames[index])
+            outcomes[index] = reward, 0.0, died, terminated, truncated and not terminated
+
+    def play_game(self, index: int, actions: list[Any], frames: np.ndarray) -> tuple[float, bool, bool, bool]:
+        """One game's step, summed up in the form that `advance` returns."""
+        previous = len(actions) - 2 if self.view.merges else None
+        total, died = 0.0, False
+        for number, action in enumerate(actions):
+            reward, dies, terminated, truncated = self.advance(index, action)
+            total, died = total + reward, died or dies
+            if terminated or truncated:
+                break
+            if number == previous:
+                self.show(index, frames[PREVIOUS])
+        self.show(index, frames[LAST])
+        return total, died, terminated, truncated

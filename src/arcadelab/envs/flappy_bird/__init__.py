@@ -1,0 +1,1 @@
+"""Flappy Bird: our own compiled simulator, which draws the agent's frames directly."""
