@@ -1,0 +1,1 @@
+"""Super Mario Bros, level 1-1, on stable-retro."""

@@ -1,0 +1,54 @@
+"""The settings of Super Mario Bros."""
+
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from arcadelab.envs.pixels.settings import Colour, Crop, Merge, PixelSettings, Wait
+from arcadelab.envs.settings import GameSettings
+from arcadelab.settings import Fraction
+
+if TYPE_CHECKING:
+    from arcadelab.envs.pixels.source import FrameSource
+
+# The buttons of each action. A jumps and B runs.
+_RIGHT_ONLY = ("", "right", "right a", "right b", "right a b")
+_SIMPLE = (*_RIGHT_ONLY, "a", "left")
+ACTION_SETS = {
+    "two": ("right", "right a"),
+    "run": ("right b", "right a b"),
+    "right-only": _RIGHT_ONLY,
+    "simple": _SIMPLE,
+    "complex": (*_SIMPLE, "left a", "left b", "left a b", "down", "up"),
+}
+_KEYS = {"a": "space", "b": "x"}
+
+
+class MarioSettings(PixelSettings):
+    training_aids: ClassVar[frozenset[str]] = PixelSettings.training_aids | {"rom"}
+    keys: ClassVar[dict[tuple[str, ...], int]] = {
+        tuple(_KEYS.get(button, button) for button in buttons.split()): action
+        for action, buttons in enumerate(ACTION_SETS["complex"])
+        if buttons
+    }
+
+    colour: Colour = "blue"
+    """Gray by brightness (`luma`), one channel, or all of them (`rgb`). In blue, Mario stands out against the sky."""
+    crop: Crop = (24, 208, 0, 240)
+    """The part of the screen to keep, as [top, bottom, left, right] in pixels: the level. `none` keeps it all."""
+    merge: Merge = "last"
+    """How the last two frames of a step become one. Little flickers here, so the last is enough."""
+    sticky_actions: Fraction = 0.25
+    """The chance, on each frame, that the previous frame's action is repeated in place of the chosen one."""
+    random_wait: Wait = 30
+    """Each game begins with up to this many frames without input."""
+    actions: Literal["two", "run", "right-only", "simple", "complex"] = "two"
+    """`two` walks right, with or without a jump, and `run` does so running. The others have 5, 7 and 12 actions."""
+    rom: str | None = None
+    """The path of your ROM. Without one, that inside an installed gym-super-mario-bros is used."""
+
+    def make_source(self, game: str, size: int) -> "FrameSource":
+        from arcadelab.envs.mario.games import MarioGames
+
+        return MarioGames(size, self)
+
+    def for_people(self) -> GameSettings:
+        return super().for_people().model_copy(update={"actions": "complex"})
