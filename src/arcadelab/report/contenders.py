@@ -7,7 +7,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from arcadelab.report.intervals import NO_ESTIMATE, Estimate, Floats, mean_interval, rate_interval
+from arcadelab.report.history import History
+from arcadelab.report.intervals import NO_ESTIMATE, Estimate, Floats, mean_interval, rate_interval, run_variance
+from arcadelab.report.styles import BASELINE, Style
+from arcadelab.report.wording import natural_order
 from arcadelab.results.reading import Results, Run
 from arcadelab.results.record import RunRecord
 
@@ -28,6 +31,7 @@ class Contender:
     agent: str
     name: str  # in the report; it also tells the game entries apart where several compete
     runs: list[Run]
+    style: Style = BASELINE
 
     @property
     def record(self) -> RunRecord:
@@ -49,7 +53,7 @@ class Contender:
 
     def per_run(self, column: str) -> Floats:
         """Each finished run's mean over its test games."""
-        return np.array([run.test_games[column].mean() for run in self.finished], dtype=float)
+        return np.array([run.test_games[column].to_numpy().mean() for run in self.finished], dtype=float)
 
     def mean_cost(self, name: str) -> float:
         return float(np.mean([getattr(run.record, name) for run in self.finished])) if self.finished else np.nan
@@ -58,11 +62,20 @@ class Contender:
     def scores(self) -> Floats:
         return self.per_run("score")
 
+    @property
+    def median_run(self) -> Run:
+        """The lower of the two in the middle, where their number is even."""
+        return self.finished[np.argsort(self.scores, kind="stable")[(self.seeds - 1) // 2]]
+
     @cached_property
     def test_noise(self) -> float:
         """The variance that a run's score owes to its draw of test games."""
         games = [run.test_games["score"].to_numpy() for run in self.finished if len(run.test_games) > 1]
         return float(np.mean([(each - each[0]).var(ddof=1) / len(each) for each in games])) if games else 0.0
+
+    @cached_property
+    def variance(self) -> float:
+        return float(run_variance(self.scores, self.test_noise))
 
     @cached_property
     def score(self) -> Estimate:
@@ -73,7 +86,21 @@ class Contender:
         rates = self.per_run("success")
         return NO_ESTIMATE if np.isnan(rates).any() else rate_interval(rates)
 
+    @cached_property
+    def histories(self) -> list[History]:
+        """Of every run, finished or not."""
+        return [History(run) for run in self.runs]
+
+    @cached_property
+    def finished_histories(self) -> list[History]:
+        return [history for history in self.histories if history.run.status == "finished"]
+
+    @cached_property
+    def falls(self) -> Floats:
+        return np.array([history.fall for history in self.finished_histories])
+
 
 def contenders_of(results: Results) -> list[Contender]:
     groups = grouped(results.each, lambda run: (run.game, run.agent))
+    groups.sort(key=lambda runs: (natural_order(runs[0].game), natural_order(runs[0].agent)))
     return [Contender(runs[0].game, runs[0].agent, runs[0].agent, runs) for runs in groups]

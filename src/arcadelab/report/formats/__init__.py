@@ -1,0 +1,1 @@
+"""Blocks as files: the page, Markdown, LaTeX, CSV, PNG and PDF."""

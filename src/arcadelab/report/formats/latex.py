@@ -1,0 +1,52 @@
+"""Tables for a paper. They need the booktabs package."""
+
+from collections.abc import Iterable
+
+from arcadelab.report.blocks import Table
+from arcadelab.report.wording import MINUS, MISSING, one_line
+
+_ESCAPES = str.maketrans(
+    {
+        **{character: f"\\{character}" for character in "&%$#_{}"},
+        **{character: f"{{{character}}}" for character in "[]*"},  # at the start of a row they would bind to \\
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        MINUS: "$-$",
+        MISSING: "--",
+    }
+)
+_LONGEST_UNWRAPPED = 50  # characters
+
+
+def escape(text: str) -> str:
+    return one_line(text).translate(_ESCAPES)
+
+
+def table_latex(table: Table) -> str:
+    alignment = "".join(
+        "r"
+        if column.is_numeric
+        else r"p{0.5\linewidth}"
+        if max(map(len, ["", *column.texts])) > _LONGEST_UNWRAPPED
+        else "l"
+        for column in table.columns
+    )
+    lines = [
+        f"% {one_line(table.title)}. {one_line(table.note)}".rstrip(),
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\toprule",
+        _row(column.title for column in table.columns),
+        r"\midrule",
+        *(_row(column.texts[row] for column in table.columns) for row in table.rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _row(cells: Iterable[str]) -> str:
+    return " & ".join(map(escape, cells)) + r" \\"

@@ -1,0 +1,71 @@
+"""The report as GitHub shows it."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from arcadelab.report.blocks import Block, Bullets, Code, Figure, Heading, Link, Paragraph, Section, Table, Verdict
+from arcadelab.report.formats.layout import Layout
+from arcadelab.report.wording import one_line
+
+# Brackets are left alone, for the sake of intervals. They make a link only with what follows them.
+_SPECIAL = re.compile(r"[\\`*_<>|$&~#]|(?<=\])[(:]")
+_LIST_MARKER = re.compile(r"^(\d*)([-+=.)])(?=\s|[-+=]|$)")
+
+
+def escape(text: str) -> str:
+    return _LIST_MARKER.sub(r"\1\\\2", _SPECIAL.sub(r"\\\g<0>", one_line(text).strip()))
+
+
+def report_markdown(title: str, sections: Sequence[Section], layout: Layout) -> str:
+    parts = [f"# {escape(title)}"]
+    for section in sections:
+        parts += [f"## {escape(section.title)}", *(_block(block, layout) for block in section.blocks)]
+    return "\n\n".join(parts) + "\n"
+
+
+def table_markdown(table: Table, layout: Layout, folder: str = ".") -> str:
+    """`folder` is where the text will lie within the report, which its links depend on."""
+    columns = [
+        [
+            f"[{_label(text)}]({layout.url(cell.target, folder)})" if isinstance(cell, Link) else escape(text)
+            for cell, text in zip(column.cells, column.texts, strict=True)
+        ]
+        for column in table.columns
+    ]
+    head = [escape(column.title) for column in table.columns]
+    alignment = ["--:" if column.is_numeric else ":--" for column in table.columns]
+    rows = "\n".join(map(_row, [head, alignment, *zip(*columns, strict=True)]))
+    return f"{rows}\n\n{escape(table.note)}".rstrip() + "\n"
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _label(text: str) -> str:
+    return re.sub(r"[\[\]]", r"\\\g<0>", escape(text))
+
+
+def _block(block: Block, layout: Layout) -> str:
+    match block:
+        case Heading(text):
+            return f"### {escape(text)}"
+        case Paragraph(text):
+            return escape(text)
+        case Verdict(text):
+            return f"> {escape(text)}"
+        case Bullets(items):
+            return "\n".join(f"- {escape(item)}" for item in items)
+        case Code(text):
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+            return f"{fence}\n{text}\n{fence}"
+        case Table():
+            stem, rows = layout.stems[block], table_markdown(block, layout)
+            body = f"{rows}\n[CSV]({stem}.csv), [Markdown]({stem}.md), [LaTeX]({stem}.tex)"
+            if block.folded:
+                body = f"<details><summary>Show the table</summary>\n\n{body}\n\n</details>"
+            return f"### {escape(block.title)}\n\n{body}"
+        case Figure():
+            stem = layout.stems[block]
+            caption = f"**{escape(block.title)}.** {escape(block.caption)} [PDF]({stem}.pdf)"
+            return f"![{_label(block.title)}]({stem}.png)\n\n{caption}"

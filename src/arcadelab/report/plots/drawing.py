@@ -1,0 +1,105 @@
+"""What many plots share: estimates in rows, reference lines, and splitting a crowd of agents over several figures."""
+
+import math
+import textwrap
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from arcadelab.report.blocks import Figure, Key
+from arcadelab.report.contests import Contest
+from arcadelab.report.intervals import Estimate, Floats
+from arcadelab.report.styles import BASELINE, COLOURS, Style
+from arcadelab.report.wording import one_line
+
+Item = TypeVar("Item")
+HEIGHT = 2.3
+ROW_HEIGHT = 0.17  # inches per line of a row's label
+LABEL_WIDTH = 28  # characters
+_PUBLISHED_STYLES = (Style("#222222", ":"), Style("#222222", "-."), Style("#999999", ":"), Style("#999999", "-."))
+
+
+class Row(NamedTuple):
+    label: str
+    style: Style
+    estimate: Estimate
+    runs: Floats
+
+
+class Reference(NamedTuple):
+    key: Key
+    score: float
+
+
+def references(contest: Contest) -> list[Reference]:
+    """Random play and the published scores."""
+    lines = [
+        Reference(Key(f"{each.label} (other protocol)", _PUBLISHED_STYLES[index % len(_PUBLISHED_STYLES)]), each.score)
+        for index, each in enumerate(contest.published)
+    ]
+    if baseline := contest.baseline:
+        lines.insert(0, Reference(Key(with_count("random play", baseline.seeds), BASELINE), baseline.score.value))
+    return lines
+
+
+def draw_references(axes: Axes, lines: Sequence[Reference], *, upright: bool = False) -> None:
+    for (_, style), score in lines:
+        (axes.axvline if upright else axes.axhline)(score, color=style.colour, linestyle=style.dashes, linewidth=0.9)
+
+
+def with_count(label: str, runs: int) -> str:
+    return f"{label} (n={runs})"
+
+
+def batches(items: Sequence[Item]) -> Iterator[tuple[str, Sequence[Item]]]:
+    """Groups with no more members than there are colours, each with the end of its figure's title."""
+    count = math.ceil(len(items) / len(COLOURS))
+    for index in range(count):
+        yield f", part {index + 1} of {count}" * (count > 1), items[index * len(COLOURS) : (index + 1) * len(COLOURS)]
+
+
+def wrapped(label: str, width: int = LABEL_WIDTH) -> str:
+    label = one_line(label)
+    if len(label) > 3 * width:  # names made by `vary` differ at the end, so that part stays
+        label = f"{label[:width]}\N{HORIZONTAL ELLIPSIS}{label[-2 * width :]}"
+    return textwrap.fill(label, width, break_on_hyphens=False)
+
+
+def rows_height(labels: Sequence[str]) -> float:
+    lines = max(wrapped(label).count("\n") + 1 for label in labels)
+    return max(HEIGHT, len(labels) * (lines + 0.2) * ROW_HEIGHT)
+
+
+def label_rows(axes: Axes, labels: Sequence[str]) -> None:
+    axes.set_yticks(range(len(labels)), [wrapped(label) for label in labels])
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
+    axes.grid(False, axis="y")
+
+
+def draw_point(axes: Axes, x: float, y: float, style: Style) -> None:
+    axes.plot(x, y, marker=style.marker or "o", color=style.colour, markersize=5.5, markeredgecolor="white", zorder=4)
+
+
+def rows_figure(
+    name: str, title: str, caption: str, rows: Sequence[Row], axis: str, lines: Sequence[Reference] = ()
+) -> Figure:
+    """A row per agent: its estimate with the interval, and its runs as dots beneath."""
+    labels = [with_count(row.label, len(row.runs)) for row in rows]
+    draw = partial(_draw_rows, rows, labels, axis, lines)
+    return Figure(name, title, caption, draw, [line.key for line in lines], rows_height(labels))
+
+
+def _draw_rows(rows: Sequence[Row], labels: Sequence[str], axis: str, lines: Sequence[Reference], axes: Axes) -> None:
+    offset = min(0.27, 0.05 * len(rows))
+    for y, (_, style, estimate, runs) in enumerate(rows):
+        axes.plot(runs, np.full(len(runs), y + offset), "o", color=style.colour, markersize=2.8, alpha=0.5, mew=0)
+        axes.plot([estimate.low, estimate.high], [y, y], color=style.colour, linewidth=1.6)
+        draw_point(axes, estimate.value, y, style)
+    draw_references(axes, lines, upright=True)
+    label_rows(axes, labels)
+    axes.set_xlabel(axis)

@@ -1,0 +1,107 @@
+"""Score, forgetting and memory against a setting that `vary` changed."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from arcadelab.report.blocks import Figure, Key
+from arcadelab.report.contenders import Contender, grouped
+from arcadelab.report.contests import Contest
+from arcadelab.report.intervals import Estimate, mean_interval
+from arcadelab.report.plots.drawing import batches, draw_point, wrapped
+from arcadelab.report.styles import DASHES, MARKERS, Style
+from arcadelab.report.wording import compact, natural_order, setting
+
+Side = Literal["game", "agent"]
+Measure = Callable[[Contender], Estimate]
+MEASURES: dict[str, tuple[str, Measure]] = {
+    "Score": ("Test score", lambda each: each.score),
+    "Forgetting": ("Fall in score from peak to end", lambda each: mean_interval(each.falls)),
+    "Memory": ("Peak memory (MB)", lambda each: mean_interval([run.record.peak_rss_mb for run in each.finished])),
+}
+
+
+class Series(NamedTuple):
+    """Contenders that differ in the one setting alone."""
+
+    key: Key
+    members: list[tuple[Any, Contender]]
+
+
+def plot(contest: Contest) -> Iterator[Figure]:
+    yield from varied_figures(contest.learners, "agent")
+    yield from varied_figures(contest.learners, "game")
+
+
+def varied_figures(learners: Sequence[Contender], side: Side) -> Iterator[Figure]:
+    finished = [each for each in learners if each.seeds]
+    for key in sorted({key for each in finished for key in _varied(each, side)}):
+        holders = [each for each in finished if key in _varied(each, side)]
+        groups = [group for group in grouped(holders, partial(_all_else, side=side, key=key)) if len(group) > 1]
+        for part, batch in batches(groups):
+            series = [
+                _series(group, side, key, index, len({g[0].game for g in groups}) > 1)
+                for index, group in enumerate(batch)
+            ]
+            seeds = " or ".join(map(str, sorted({each.seeds for group in batch for each in group})))
+            caption = f"Means with 95% intervals, n={seeds}. Each point has its agent's colour."
+            for title, (axis, measure) in MEASURES.items():
+                if any(np.isfinite(measure(each).value) for group in batch for each in group):
+                    draw = partial(_draw, series, key, axis, measure)
+                    yield Figure(
+                        f"{title}-by-{key}", f"{title} against {key}{part}", caption, draw, [s.key for s in series]
+                    )
+
+
+def _varied(contender: Contender, side: Side) -> dict[str, Any]:
+    context = contender.record.context
+    return context.varied_game if side == "game" else context.varied_agent
+
+
+def _all_else(contender: Contender, side: Side, key: str) -> tuple[str, ...]:
+    """What a series has in common: the opposite side, then the entry, then its other varied values."""
+    context, record = contender.record.context, contender.record
+    others = [f"{name}={setting(value)}" for name, value in _varied(contender, side).items() if name != key]
+    if side == "game":
+        return contender.agent, context.game_entry or record.game["game"], *others
+    return contender.game, context.agent_entry or record.agent["agent"], *others
+
+
+def _series(group: Sequence[Contender], side: Side, key: str, index: int, several_games: bool) -> Series:
+    parts = _all_else(group[0], side, key)
+    label = ", ".join(parts if side == "game" or several_games else parts[1:])
+    style = Style("#888888", DASHES[index % len(DASHES)], MARKERS[index])
+    return Series(Key(label, style), [(_varied(each, side)[key], each) for each in group])
+
+
+def _places(values: Sequence[Any], axes: Axes) -> dict[str, float]:
+    """Where each value stands along the axis, from 0 to 1. Numbers keep their spacing, on the scale that suits."""
+    by_text = {setting(value): value for value in values}
+    if not all(type(value) in (int, float) for value in by_text.values()):
+        texts = sorted(by_text, key=natural_order)
+        places = np.linspace(0, 1, len(texts))
+        axes.set_xticks(places, [wrapped(text, max(6, 50 // len(texts))) for text in texts])
+        return dict(zip(texts, places, strict=True))
+    texts = sorted(by_text, key=by_text.__getitem__)
+    numbers = np.array([by_text[text] for text in texts], dtype=float)
+    scaled = np.log(numbers) if numbers[0] > 0 and numbers[-1] >= 10 * numbers[0] else numbers
+    places = (scaled - scaled[0]) / (np.ptp(scaled) or 1)
+    crowded = np.diff(places).min(initial=1) < 0.09
+    axes.set_xticks(places, [compact(float(f"{number:.4g}")) for number in numbers], rotation=90 * crowded)
+    return dict(zip(texts, places, strict=True))
+
+
+def _draw(series: Sequence[Series], key: str, axis: str, measure: Measure, axes: Axes) -> None:
+    places = _places([value for each in series for value, _ in each.members], axes)
+    for index, ((_, style), members) in enumerate(series):
+        shift = 0.015 * (index - (len(series) - 1) / 2)  # keeps the bars of different series apart
+        points = sorted(((places[setting(value)] + shift, each) for value, each in members), key=lambda point: point[0])
+        means = [measure(each) for _, each in points]
+        axes.plot([x for x, _ in points], [mean.value for mean in means], style.dashes, color=style.colour, linewidth=1)
+        for (x, each), mean in zip(points, means, strict=True):
+            axes.plot([x, x], [mean.low, mean.high], color=each.style.colour, linewidth=1.3)
+            draw_point(axes, x, mean.value, each.style._replace(marker=style.marker))
+    axes.set(xlim=(-0.1, 1.1), xlabel=wrapped(key, 60), ylabel=axis)

@@ -1,0 +1,96 @@
+"""Where the numbers come from, and what went wrong on the way."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from arcadelab.report.blocks import Block, Bullets, Code, Column, Heading, Paragraph, Section, Table
+from arcadelab.report.contenders import Contender, grouped
+from arcadelab.report.contests import Contest
+from arcadelab.report.tables import MOST_ROWS_UNFOLDED
+from arcadelab.report.wording import counted, listed, setting, whole, without_folders
+from arcadelab.results.reading import Results, Run
+
+LONGEST_ERROR = 300
+_HARDWARE = {"cpu": "{}", "cores": "{} cores", "memory_gb": "{} GB", "system": "{}", "device": "trained on {}"}
+
+
+def provenance(results: Results, contests: Sequence[Contest]) -> Section:
+    runs = results.each
+    blocks: list[Block] = []
+    if commands := sorted({without_folders(run.record.context.command) for run in runs} - {""}):
+        blocks += [Paragraph("To repeat these runs:"), Code("\n".join(commands))]
+    facts = [f"{text} ({counted(count, 'run')})." for text, count in _machines(runs)]
+    if (
+        len(
+            {(run.record.hardware.get("cpu"), run.record.hardware.get("device")) for run in runs if not run.is_baseline}
+        )
+        > 1
+    ):
+        facts.append("The runs trained on different hardware, so compare their CPU times with care.")
+    if inexact := sum(not run.record.resumed_exactly for run in runs):
+        facts.append(f"{counted(inexact, 'run')} resumed at fresh episodes, so a repeat will not match bit for bit.")
+    blocks += [Bullets(facts), *_absent_runs(runs)]
+    if results.problems:
+        blocks += [Heading("Damaged files"), Bullets([without_folders(problem) for problem in results.problems])]
+    blocks += [table for contest in contests for table in _settings(contest)]
+    return Section("Provenance", blocks)
+
+
+def _machines(runs: Sequence[Run]) -> list[tuple[str, int]]:
+    def hardware(run: Run) -> str:
+        known = run.record.hardware
+        return ", ".join(form.format(known[key]) for key, form in _HARDWARE.items() if key in known)
+
+    def versions(run: Run) -> str:
+        return ", ".join(f"{name} {version}" for name, version in sorted(run.record.versions.items()))
+
+    return [
+        (f"{title}: {text or 'not recorded'}", count)
+        for title, describe in (("Hardware", hardware), ("Versions", versions))
+        for text, count in sorted(Counter(map(describe, runs)).items())
+    ]
+
+
+def _absent_runs(runs: Sequence[Run]) -> Iterator[Table]:
+    if rows := [run for run in runs if run.status != "finished"]:
+        columns = [
+            Column("Game", [run.game for run in rows]),
+            Column("Agent", [run.agent for run in rows]),
+            Column("Seed", [run.record.seed for run in rows], str),
+            Column("Steps", [run.record.steps for run in rows], whole),
+            Column("State", [_state(run) for run in rows]),
+        ]
+        note = "These count in no table. If an agent's worst runs are the ones that fail, its mean flatters it."
+        yield Table("absent-runs", "Failed and unfinished runs", columns, note, len(rows) > MOST_ROWS_UNFOLDED)
+
+
+def _state(run: Run) -> str:
+    if run.status == "failed" and run.record.error:
+        return f"failed: {without_folders(run.record.error.strip())[-LONGEST_ERROR:]}"
+    return "unfinished" if run.status == "running" else run.status
+
+
+def _resolved(contender: Contender) -> dict[str, Any]:
+    record = contender.record
+    return {
+        **{key: value for key, value in record.agent.items() if key != "name"},
+        **{f"game.{key}": value for key, value in record.game.items() if key != "name"},
+        **{f"budget.{key}": value for key, value in record.budget.model_dump(exclude_none=True).items()},
+        **{f"evaluation.{key}": value for key, value in record.evaluation.items()},
+        "tuning trials": record.context.tuning_trials,
+    }
+
+
+def _settings(contest: Contest) -> Iterator[Table]:
+    resolved = {each.name: {k: setting(v) for k, v in _resolved(each).items()} for each in contest.learners}
+    rows = []
+    for key in sorted(set().union(*resolved.values())):
+        holders = grouped(
+            [(name, values[key]) for name, values in resolved.items() if key in values], lambda pair: pair[1]
+        )
+        if len(holders[0]) < len(resolved):
+            rows.append((key, "; ".join(f"{g[0][1]} for {listed([name for name, _ in g], len(g))}" for g in holders)))
+    if rows:
+        columns = [Column("Setting", [key for key, _ in rows]), Column("Values", [values for _, values in rows])]
+        yield Table(f"settings-{contest.title}", f"Settings that differ on {contest.title}", columns, folded=True)

@@ -1,0 +1,32 @@
+"""The colour, dashes and marker that stand for an agent throughout a report."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+# Okabe and Ito's colours for colour-blind readers, with Tol's wine in place of a yellow too pale for lines.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222", "#882255")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "p")
+DASHES = ("-", "--", "-.", ":")
+
+
+class Style(NamedTuple):
+    colour: str
+    dashes: str = "-"
+    marker: str = ""
+
+
+BASELINE = Style("#777777", "--")
+
+
+def assign_styles(groups: Sequence[Sequence[str]]) -> dict[str, Style]:
+    """A style per name. Names that meet in a group get different colours for as long as the colours last."""
+    slots: dict[str, int] = {}
+    styles = {}
+    for name in dict.fromkeys(name for group in groups for name in group):
+        rivals = {other for group in groups if name in group for other in group}
+        nearby, anywhere = Counter(slots[other] for other in rivals if other in slots), Counter(slots.values())
+        slot = slots[name] = min(range(len(COLOURS)), key=lambda slot: (nearby[slot], anywhere[slot]))
+        turn = nearby[slot]
+        styles[name] = Style(COLOURS[slot], DASHES[turn % len(DASHES)], MARKERS[(slot + turn) % len(MARKERS)])
+    return styles
