@@ -49,14 +49,18 @@ def _lead(comparisons: Sequence[Comparison]) -> str:
         rest = ", and the rest by more" if len(comparisons) > 1 else ""
         return f"{leader.name} leads {comparisons[0].second.name} by {spell(comparisons[0].difference)}{rest}"
     beaten = [each.second.name for each in comparisons if each.settled]
-    ahead = f"; {leader.name} does beat {listed(beaten)}" if beaten else ""
+    ahead = (
+        f"; {leader.name} beats {listed(beaten) if len(beaten) < 4 else f'the other {len(beaten)}'}" if beaten else ""
+    )
     if all(each.difference.value == 0 for each in unsettled):
         return f"{listed([leader.name, *(each.second.name for each in unsettled)])} tie at {spell(leader.score.value)}{ahead}"
     rival = unsettled[0]
-    others = f" or {counted(len(unsettled) - 1, 'other')}" if len(unsettled) > 1 else ""
+    others = f", nor is its lead over {listed([each.second.name for each in unsettled[1:]], most=2)}" * (
+        len(unsettled) > 1
+    )
     return (
-        f"the seeds do not settle whether {leader.name} is better than {rival.second.name} "
-        f"(difference {spell(rival.difference)}, which would take {seeds_to_settle(rival)} each){others}{ahead}"
+        f"{leader.name} is ahead of {rival.second.name} by {spell(rival.difference)}, but that is not settled "
+        f"(it would take {seeds_to_settle(rival)} each){others}{ahead}"
     )
 
 
@@ -90,7 +94,7 @@ def _against_random(contest: Contest) -> list[str]:
     ]
     if len(comparisons) == 1:  # the only comparison there is, so its size belongs in the verdict
         only = comparisons[0]
-        needs = f", which would take {seeds_to_settle(only)} each" if unsettled and only.difference.value else ""
+        needs = f"; settling it would take {seeds_to_settle(only)} each" if unsettled and only.difference.value else ""
         clauses[0] += f" (difference {spell(only.difference)}{needs})"
     return clauses
 

@@ -13,6 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import AutoLocator, FuncFormatter, LogLocator, MaxNLocator, NullLocator, ScalarFormatter
 
 from arcadelab.report.blocks import Figure, Key
+from arcadelab.report.formats.font import font_families
 from arcadelab.report.plots.drawing import wrapped
 from arcadelab.report.wording import compact
 
@@ -48,7 +49,7 @@ _STYLE = {
 
 def figure_files(figure: Figure) -> dict[str, bytes]:
     """The contents of the figure's files, by suffix."""
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+    with matplotlib.style.context(["default", _STYLE, {"font.family": font_families()}]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box, and the tables have the name
         sheet = _compose(figure)
         png, pdf = io.BytesIO(), io.BytesIO()

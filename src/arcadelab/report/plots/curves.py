@@ -72,6 +72,7 @@ class CurvePlot:
         # The runs set the limits, the same in every part. A band from three seeds would squash them flat.
         axes.update_datalim([*points, *((points[0, 0], line.score) for line in lines)])
         axes.margins(x=0.01)
+        axes.autoscale_view()
         axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim(), xlabel=self.x_label, ylabel=self.y_label)
         draw_references(axes, lines)
         crowded = len(batch) > 4

@@ -10,7 +10,7 @@ from arcadelab.report.blocks import Figure, Key
 from arcadelab.report.contests import Contest
 from arcadelab.report.history import Curve, History, curve
 from arcadelab.report.plots.curves import Bundle, CurvePlot, bundles, mean_curve
-from arcadelab.report.plots.drawing import Reference, batches, draw_point
+from arcadelab.report.plots.drawing import ZERO, batches, draw_point
 from arcadelab.report.styles import BASELINE
 
 LOSS = CurvePlot(
@@ -40,7 +40,7 @@ def plot(contest: Contest) -> Iterator[Figure]:
     for part, batch in batches([pair for pair in zip(received, predicted, strict=True) if pair[0].averaged]):
         legend = [Key(bundle.key.label, bundle.contender.style) for bundle, _ in batch] + [Key("exact", BASELINE)]
         yield Figure("value", f"Predicted value against return{part}", caption, partial(_draw_values, batch), legend)
-    yield from OVERESTIMATION.figures(bundles(learners, _excess), [Reference(Key("", BASELINE), 0.0)])
+    yield from OVERESTIMATION.figures(bundles(learners, _excess), [ZERO])
     yield from LOSS.figures(bundles(learners, lambda run: run.learner["loss"]))
     yield from EPSILON.figures(bundles(learners, lambda run: run.learner["epsilon"]))
 

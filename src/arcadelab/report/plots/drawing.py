@@ -30,8 +30,11 @@ class Row(NamedTuple):
 
 
 class Reference(NamedTuple):
-    key: Key
+    key: Key  # without a label, it stays out of the legend
     score: float
+
+
+ZERO = Reference(Key("", Style("#777777")), 0.0)
 
 
 def references(contest: Contest) -> list[Reference]:
@@ -91,7 +94,7 @@ def rows_figure(
     """A row per agent: its estimate with the interval, and its runs as dots beneath."""
     labels = [with_count(row.label, len(row.runs)) for row in rows]
     draw = partial(_draw_rows, rows, labels, axis, lines)
-    return Figure(name, title, caption, draw, [line.key for line in lines], rows_height(labels))
+    return Figure(name, title, caption, draw, [line.key for line in lines if line.key.label], rows_height(labels))
 
 
 def _draw_rows(rows: Sequence[Row], labels: Sequence[str], axis: str, lines: Sequence[Reference], axes: Axes) -> None:

@@ -4,17 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from arcadelab.report.blocks import Figure, Key
+from arcadelab.report.blocks import Figure
 from arcadelab.report.contests import Contest
 from arcadelab.report.intervals import mean_interval
-from arcadelab.report.plots.drawing import Reference, Row, rows_figure
-from arcadelab.report.styles import Style
-
-NO_FALL = Reference(Key("no fall", Style("#777777")), 0.0)
+from arcadelab.report.plots.drawing import ZERO, Row, rows_figure
 
 
 def plot(contest: Contest) -> Iterator[Figure]:
     measured = [each for each in contest.ranked_learners if np.isfinite(each.falls).all()]
     if rows := [Row(each.name, each.style, mean_interval(each.falls), each.falls) for each in measured]:
         caption = "Corrected for the luck in picking a peak, so it can be negative. Means, 95% intervals and seeds."
-        yield rows_figure("forgetting", "Forgetting", caption, rows, "Fall in score from peak to end", [NO_FALL])
+        yield rows_figure("forgetting", "Forgetting", caption, rows, "Fall in score from peak to end", [ZERO])
