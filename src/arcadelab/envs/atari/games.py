@@ -88,7 +88,7 @@ class AtariGames(FrameByFrame):
         screens[PREVIOUS] = screens[LAST]
         screen = screens[LAST]
         console.getScreen(screen)
-        if self._palette.learn(console, screen):
+        if self._palette.learn(console, screen, screens[PREVIOUS]):
             self._shades = self.view.shades(self._palette.colours)
         self.view.reduce_codes(screen, self._shades, frame)
 
@@ -116,7 +116,8 @@ class AtariGames(FrameByFrame):
             self.consoles.restore(index, ALEState(saved))
         self._lives, self._frames_played = list(state["lives"]), list(state["frames_played"])
         self._screens[:] = state["screens"]
-        self._palette.colours[self._screens] = state["colours"][self._screens]
+        self._palette.note(self._screens, state["colours"][self._screens])
+        self._shades = self.view.shades(self._palette.colours)
 
     def provenance(self) -> dict[str, str]:
         return {"rom_sha1": hashlib.sha1(Path(self._rom).read_bytes()).hexdigest()}

@@ -3,15 +3,22 @@
 from typing import TYPE_CHECKING, ClassVar, Literal
 
 from arcadelab.envs.pixels.settings import Crop, Highlight, PixelSettings, Wait
+from arcadelab.envs.settings import GameSettings
 from arcadelab.settings import Fraction
 
 if TYPE_CHECKING:
     from arcadelab.envs.pixels.source import FrameSource
 
 _FRAMES_PER_STICK_READING = 2  # Frogger reads the stick on alternate frames, so a shorter tap could be missed
+_STICK = ["up", "right", "left", "down", "up right", "up left", "down right", "down left"]
+_FULL_ACTIONS = ["", "space", *_STICK, *(f"{direction} space" for direction in _STICK)]
 
 
 class AtariSettings(PixelSettings):
+    keys: ClassVar[dict[tuple[str, ...], int]] = {
+        tuple(held.split()): action for action, held in enumerate(_FULL_ACTIONS) if held
+    }
+
     sticky_actions: Fraction = 0.25
     """The chance, on each frame, that the previous frame's action is repeated in place of the chosen one."""
     random_wait: Wait = 30
@@ -23,6 +30,9 @@ class AtariSettings(PixelSettings):
         from arcadelab.envs.atari.games import AtariGames
 
         return AtariGames(game, size, self)
+
+    def for_people(self) -> GameSettings:
+        return super().for_people().model_copy(update={"actions": "full"})
 
 
 class FroggerSettings(AtariSettings):
@@ -46,5 +56,5 @@ class FroggerSettings(AtariSettings):
     def ignored(self) -> dict[str, str]:
         return {"stick": "frame_skip: 3 or more"} if self.frame_skip <= _FRAMES_PER_STICK_READING else {}
 
-    def for_people(self) -> "FroggerSettings":
-        return self.model_copy(update={**dict(super().for_people()), "actions": "minimal"})
+    def for_people(self) -> GameSettings:
+        return super().for_people().model_copy(update={"actions": "minimal"})

@@ -42,7 +42,10 @@ class FlappyBirdSettings(PixelSettings):
         return 1 if self.flap == "tapped" else self.frame_skip
 
     def ignored(self) -> dict[str, str]:
-        return {"flap": "frame_skip: 2 or more"} if self.frame_skip == 1 and self.flap != "on-press" else {}
+        ignored = {"episode_per_life": "a game with several lives"}
+        if self.frame_skip == 1 and self.flap != "on-press":
+            ignored["flap"] = "frame_skip: 2 or more"
+        return ignored
 
     def for_people(self) -> GameSettings:
         return super().for_people().model_copy(update={"flap": "on-press", "head_start": False})

@@ -16,6 +16,7 @@ from arcadelab.errors import InputError
 _BUTTONS = ("b", None, "select", "start", "up", "down", "left", "right", "a")
 _START_FRAMES = (60, 61)
 _MAX_BOOT_FRAMES = 600
+_MAX_ROM_BYTES = 2**20  # the game has 41 kB
 _PIP = f"{shlex.quote(sys.executable)} -m pip install"
 
 
@@ -34,7 +35,8 @@ def read_rom(path: str | None) -> bytes:
             )
         path = str(Path(str(package.origin)).parent / "_roms" / "super-mario-bros.nes")
     try:
-        rom = Path(path).expanduser().read_bytes()
+        with Path(path).expanduser().open("rb") as file:
+            rom = file.read(_MAX_ROM_BYTES)
     except (OSError, ValueError) as error:
         raise InputError(f"rom: cannot read '{path}'. Give the path of a Super Mario Bros .nes file.") from error
     if not rom.startswith(b"NES\x1a"):

@@ -23,7 +23,6 @@ _KEYS = {"a": "space", "b": "x"}
 
 
 class MarioSettings(PixelSettings):
-    training_aids: ClassVar[frozenset[str]] = PixelSettings.training_aids | {"rom"}
     keys: ClassVar[dict[tuple[str, ...], int]] = {
         tuple(_KEYS.get(button, button) for button in buttons.split()): action
         for action, buttons in enumerate(ACTION_SETS["complex"])
@@ -49,6 +48,9 @@ class MarioSettings(PixelSettings):
         from arcadelab.envs.mario.games import MarioGames
 
         return MarioGames(size, self)
+
+    def ignored(self) -> dict[str, str]:
+        return {"episode_per_life": "a game with several lives"}
 
     def for_people(self) -> GameSettings:
         return super().for_people().model_copy(update={"actions": "complex"})

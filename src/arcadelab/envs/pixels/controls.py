@@ -18,7 +18,9 @@ class Controls:
         self._settings, self._pressed = settings, settings.pressed_frames()
         self._discrete = isinstance(action_space, spaces.Discrete)
         if not self._discrete and (settings.sticky_actions or settings.random_wait):
-            raise InputError(f"sticky_actions and random_wait need Discrete actions, not {action_space}. Set both to 0.")
+            raise InputError(
+                f"sticky_actions and random_wait need Discrete actions, not {action_space}. Set both to 0."
+            )
         self._held = np.zeros(size, dtype=np.int64)
         self._streams = np.zeros(size, dtype=np.uint64)
 
