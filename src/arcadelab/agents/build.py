@@ -4,12 +4,15 @@ import math
 from importlib import import_module
 from typing import Any
 
+import numpy as np
 import torch
+from gymnasium import spaces
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.vec_env import VecEnv
 
-from arcadelab.agents.bodies import CnnBody, MlpBody, SetBody
+from arcadelab.agents.bodies import CnnBody, MlpBody, SetBody, channels_last
 from arcadelab.agents.optimizer import FusedAdam
+from arcadelab.agents.replay.buffer import Replay
 from arcadelab.agents.schedules import LearningRate
 from arcadelab.agents.settings import ActorCriticSettings, AgentSettings, BodySettings, LearnerSettings, ReplaySettings
 from arcadelab.agents.task import CONVOLUTIONS, Task
@@ -68,7 +71,7 @@ def build_agent(settings: AgentSettings, task: Task, env: VecEnv, seed: int) -> 
     if isinstance(settings, ActorCriticSettings):
         arguments["max_grad_norm"] = settings.max_grad_norm or math.inf
     if isinstance(settings, ReplaySettings):
-        arguments["replay_buffer_kwargs"] = {"channels_per_frame": task.channels_per_frame}
+        arguments["channels_per_frame"] = task.channels_per_frame
     agent: BaseAlgorithm = _algorithm(settings)("MlpPolicy", env, seed=seed, **arguments)
     return agent
 
@@ -86,3 +89,13 @@ def count_parameters(policy: Any) -> int:
     """Those that learn, so without a target network's."""
     groups = policy.optimizer.param_groups if hasattr(policy, "optimizer") else []
     return sum(parameter.numel() for group in groups for parameter in group["params"])
+
+
+def warm_up() -> None:
+    """Compile the kernels and finish torch's late imports, so that no run is charged for them."""
+    replay = Replay(2, spaces.Box(0, 1, (1,)), spaces.Discrete(2), priority_alpha=1.0)
+    zeros = np.zeros((1, 1), np.float32)
+    replay.add(zeros, zeros, zeros, zeros[0], np.zeros(1, bool), [{}])
+    replay.sample_by_priority(1, 1.0)
+    channels_last(torch.zeros((1, 4, 1, 1), dtype=torch.uint8), torch.float32)
+    FusedAdam([torch.zeros(1)])

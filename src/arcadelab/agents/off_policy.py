@@ -16,9 +16,13 @@ class ReplayLearner(EpsilonGreedy, OffPolicyAlgorithm):
     replay_buffer: Any
     _plain_state = (*EpsilonGreedy._plain_state, "_n_calls")
 
+    def __init__(self, *args: Any, channels_per_frame: int | None = None, **kwargs: Any) -> None:
+        self.channels_per_frame = channels_per_frame
+        super().__init__(*args, **kwargs)
+
     def _replay_options(self) -> dict[str, Any]:
-        seed = None if self.seed is None else [self.seed, 1]
-        return {"n_steps": self.n_steps, "gamma": self.gamma, "seed": seed, **self.replay_buffer_kwargs}
+        options = {"n_steps": self.n_steps, "gamma": self.gamma, "channels_per_frame": self.channels_per_frame}
+        return options | {"seed": None if self.seed is None else [self.seed, 1]} | self.replay_buffer_kwargs
 
     def _setup_model(self) -> None:
         ours = self.replay_buffer_class is None

@@ -1,17 +1,24 @@
 """Agent name -> settings class, and the switches that the name stands for."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from arcadelab.agents import settings
 
-AGENTS: dict[str, tuple[type[settings.AgentSettings], dict[str, Any]]] = {
-    "random": (settings.RandomSettings, {}),
-    "dqn": (settings.DQNSettings, {}),
-    "ddqn": (settings.DQNSettings, {"double": True}),
-    "dueling-ddqn": (settings.DQNSettings, {"double": True, "dueling": True}),
-    "per-ddqn": (settings.DQNSettings, {"double": True, "prioritized": True}),
-    "qrdqn": (settings.QRDQNSettings, {}),
-    "pqn": (settings.PQNSettings, {}),
-    "ppo": (settings.PPOSettings, {}),
-    "a2c": (settings.A2CSettings, {}),
+
+class Agent(NamedTuple):
+    settings: type[settings.AgentSettings]
+    switches: dict[str, Any]
+    description: str
+
+
+AGENTS = {
+    "random": Agent(settings.RandomSettings, {}, "Uniformly random actions: the baseline"),
+    "dqn": Agent(settings.DQNSettings, {}, "Deep Q-learning with replay and a target network"),
+    "ddqn": Agent(settings.DQNSettings, {"double": True}, "Double DQN"),
+    "dueling-ddqn": Agent(settings.DQNSettings, {"double": True, "dueling": True}, "Double DQN with a dueling head"),
+    "per-ddqn": Agent(settings.DQNSettings, {"double": True, "prioritized": True}, "Double DQN, prioritized replay"),
+    "qrdqn": Agent(settings.QRDQNSettings, {}, "Quantile regression DQN"),
+    "pqn": Agent(settings.PQNSettings, {}, "Q(lambda) on parallel games, with no replay and no target network"),
+    "ppo": Agent(settings.PPOSettings, {}, "Proximal policy optimization"),
+    "a2c": Agent(settings.A2CSettings, {}, "Advantage actor-critic"),
 }

@@ -50,6 +50,9 @@ def misfit(settings: AgentSettings, task: Task) -> tuple[str, str] | None:
         return "agent", f"no agent takes actions of {actions}. Wrap the environment to take a Discrete or a Box."
     if isinstance(actions, spaces.Box) and not actions.is_bounded():
         return "agent", "continuous actions need finite bounds. Give the environment's action space some."
+    shape = task.observation_space.shape
+    if task.has_images and shape[0] > min(shape[1:]):
+        return "agent", f"images of {shape} have more channels than pixels a side. Stack fewer or enlarge them."
     if isinstance(settings, EpsilonGreedySettings) and isinstance(actions, spaces.Discrete):
         weights = settings.random_action_weights
         if weights is not None and len(weights) != actions.n:

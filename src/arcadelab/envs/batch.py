@@ -24,6 +24,7 @@ class GameBatch(ABC):
     size: int
     observation_space: spaces.Space[Any]
     action_space: spaces.Space[Any]
+    first_action = 0  # the environment's own number for action 0, where its discrete actions start elsewhere
     steps_per_second: float  # of game time, which is the pace of videos and of `play`
 
     @property

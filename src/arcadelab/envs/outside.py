@@ -67,9 +67,8 @@ class OutsideBatch(GameBatch):
         first = self._envs[0]
         self.observation_space = network_space(first.observation_space)
         self.action_space = first.action_space
-        self._first_action = 0
         if isinstance(first.action_space, spaces.Discrete):
-            self.action_space, self._first_action = spaces.Discrete(first.action_space.n), int(first.action_space.start)
+            self.action_space, self.first_action = spaces.Discrete(first.action_space.n), int(first.action_space.start)
         self.steps_per_second = (first.metadata.get("render_fps") or 30) / settings.frame_skip
         self._scores = np.zeros(size)
         self._reported_success: list[bool | None] = [None] * size
@@ -79,9 +78,7 @@ class OutsideBatch(GameBatch):
         return self._envs[0].observation_space
 
     def _observe(self, observation: Any) -> np.ndarray:
-        if self.observation_space != self.raw_observation_space:
-            observation = spaces.flatten(self.raw_observation_space, observation)
-        return np.array(observation, dtype=self.observation_space.dtype)
+        return np.array(network_observation(self.raw_observation_space, observation), self.observation_space.dtype)
 
     def start(self, index: int, seed: int) -> np.ndarray:
         # Many environments hand their seed to libraries that take 32 bits.
@@ -93,8 +90,9 @@ class OutsideBatch(GameBatch):
         observations = np.zeros((self.size, *(self.observation_space.shape or ())), self.observation_space.dtype)
         rewards = np.zeros(self.size)
         terminated, truncated, life_ended = np.zeros((3, self.size), dtype=bool)
+        is_discrete = isinstance(self.action_space, spaces.Discrete)
         for index in playing.nonzero()[0].tolist():
-            action = int(actions[index]) + self._first_action if actions.ndim == 1 else actions[index]
+            action = int(actions[index]) + self.first_action if is_discrete else actions[index]
             for _ in range(self._settings.frame_skip):
                 observation, reward, ended, timed_out, info = self._envs[index].step(action)
                 rewards[index] += float(reward)
@@ -136,10 +134,24 @@ class OutsideBatch(GameBatch):
             env.close()
 
 
+def _is_channels_last_image(space: spaces.Box) -> bool:
+    return space.dtype == np.uint8 and len(space.shape) == 3 and space.shape[2] < space.shape[0]
+
+
+def network_observation(space: spaces.Space[Any], observation: Any) -> np.ndarray:
+    """One observation of `space`, as a member of `network_space(space)`."""
+    if not isinstance(space, spaces.Box):
+        return np.asarray(spaces.flatten(space, observation), np.float32)
+    if _is_channels_last_image(space):
+        return np.ascontiguousarray(np.moveaxis(observation, 2, 0))
+    return np.asarray(observation).reshape(space.shape or 1)
+
+
 def network_space(space: spaces.Space[Any]) -> spaces.Space[Any]:
-    """The space as it is if it is a Box, and otherwise one flat vector, one-hot where it is discrete."""
+    """A Box as it is, with an image's channels first. Anything else is one flat vector, one-hot where discrete."""
     if isinstance(space, spaces.Box):
-        return space
+        low, high = (network_observation(space, bound) for bound in (space.low, space.high))
+        return spaces.Box(low, high, dtype=low.dtype.type)
     if not space.is_np_flattenable:
         raise InputError(f"observations of {space} have no fixed size. Wrap the environment to give a Box.")
     flat: Any = spaces.flatten_space(space)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from arcadelab.errors import InputError
-from arcadelab.results.files import RECORD, atomic_write
+from arcadelab.results.files import EVALUATIONS, MODEL, MONITOR, PROGRESS, RECORD, atomic_write
 
 FORMAT = 1
 LARGEST_RECORD_BYTES = 8 * 2**20
@@ -79,6 +79,7 @@ class RunRecord(BaseModel):
 
     policy: dict[str, Any] = {}  # the spaces and layout that rebuild the network
     video: Video | None = None
+    file_sizes: dict[str, int] = {}  # of a finished run's logs and model, so that a cut file is noticed
     versions: dict[str, str] = {}
     hardware: dict[str, Any] = {}
 
@@ -120,3 +121,13 @@ def find_runs(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder. Give the output folder of a study.")
     return sorted(path.parent for path in folder.rglob(RECORD))
+
+
+def cut_files(folder: Path, record: RunRecord) -> list[str]:
+    """A finished run's files that are shorter than it left them. Only the evaluations must be there at all."""
+    paths = {name: folder / name for name in (EVALUATIONS, MONITOR, PROGRESS, MODEL)}
+    return [
+        name
+        for name, path in paths.items()
+        if (path.stat().st_size < record.file_sizes.get(name, 0) if path.exists() else name == EVALUATIONS)
+    ]

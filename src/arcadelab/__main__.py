@@ -1,0 +1,5 @@
+"""`python -m arcadelab`."""
+
+from arcadelab.cli.main import main
+
+main()

@@ -1,0 +1,82 @@
+"""The functions that `import arcadelab` offers."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from arcadelab.errors import InputError, suggest
+from arcadelab.experiments.job import Job, Outcome
+from arcadelab.experiments.plan import Plan, make_plan
+from arcadelab.experiments.runner import Observer, run_jobs
+from arcadelab.report.summary import summarize, write_summary
+from arcadelab.results.files import REPORT, SUMMARY
+from arcadelab.results.locks import claim
+from arcadelab.results.reading import read_results
+from arcadelab.results.record import find_runs
+
+__all__ = ["InputError", "load_policy", "load_results", "run_study"]
+
+Table = Literal["summary", "runs", "evaluations", "training", "progress"]
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    summary: pd.DataFrame
+    verdicts: list[str]
+    failures: list[tuple[Job, Outcome]]
+
+
+def carry_out_plan(plan: Plan, workers: int | None, scheduler: str | None, observer: Observer) -> Conclusion:
+    """Run what is left of a plan, and write its summary and report."""
+    with claim(plan.out):
+        failures = run_jobs(plan.jobs, workers, scheduler, observer)
+        if not find_runs(plan.out):  # on a full disk not even a failure can be stored
+            return Conclusion(pd.DataFrame(), [], failures)
+        from arcadelab.report.build import build_report
+
+        results = read_results([plan.out])
+        summary = summarize(results)
+        write_summary(summary, plan.out / SUMMARY)
+        return Conclusion(summary, build_report(results, plan.out / REPORT), failures)
+
+
+def run_study(
+    study: str | Path | Mapping[str, Any],
+    out: str | Path | None = None,
+    *,
+    workers: int | None = None,
+    overrides: Sequence[str] = (),
+    scheduler: str | None = None,
+) -> pd.DataFrame:
+    """Run a study, given by path, by name or as a dict, and return its summary. `overrides` are `--set` texts.
+
+    Bad input raises InputError. A failed run gives a warning, and counts in the summary's column `failed`.
+    """
+    conclusion = carry_out_plan(make_plan(study, out, overrides), workers, scheduler, Observer())
+    for job, outcome in conclusion.failures:
+        warnings.warn(f"{job.label} failed: {outcome.message}", RuntimeWarning, stacklevel=2)
+    return conclusion.summary
+
+
+def load_results(dir: str | Path, table: Table = "summary") -> pd.DataFrame:
+    """The runs at or below a folder.
+
+    A row per game and agent (`summary`), per run (`runs`), per validation or test game (`evaluations`), per training
+    game (`training`), or per line of the learner's log (`progress`).
+    """
+    tables = ("summary", "runs", "evaluations", "training", "progress")
+    if table not in tables:
+        raise InputError(f"table: '{table}' is unknown. {suggest(table, tables)}")
+    results = read_results([Path(dir).expanduser()])
+    return summarize(results) if table == "summary" else getattr(results, table)
+
+
+def load_policy(run_dir: str | Path) -> Any:
+    """A finished run's policy. Its `predict` takes the game's raw observations. Nothing is unpickled."""
+    from arcadelab.experiments import stored_runs
+
+    return stored_runs.load_policy(run_dir)

@@ -1,0 +1,175 @@
+"""The command line. Each command imports what it needs, so that `--help` is quick."""
+
+import errno
+import shlex
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from arcadelab.errors import InputError
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+app = typer.Typer(
+    help="Which agent is best on this game, at what cost, and is the difference real?",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Output folder. Default: results/<name>.")]
+Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Runs at once. Default: one per core.")]
+Sets = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a setting. Repeatable.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the runs to this Dask scheduler.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the plan and its settings, and run nothing.")]
+Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder: OUT/runs/GAME/AGENT/seed-N.")]
+Game = Annotated[str, typer.Argument(metavar="GAME", help="A built-in game, a game file, a Gymnasium id or module:id.")]
+Trust = Annotated[bool, typer.Option("--trust", help="Import the module that the run's game names.")]
+
+
+@app.command()
+def run(
+    study: Annotated[str, typer.Argument(metavar="STUDY", help="A YAML file, or a name from `arcadelab list`.")],
+    out: Out = None,
+    workers: Workers = None,
+    sets: Sets = None,
+    dry_run: DryRun = False,
+    scheduler: Scheduler = None,
+) -> None:
+    """Run a study and write its report. The same command continues an interrupted one."""
+    from arcadelab.experiments.plan import make_plan
+
+    _carry_out(make_plan(study, out, sets or ()), workers, scheduler, dry_run)
+
+
+@app.command()
+def train(
+    game: Game,
+    agent: Annotated[str, typer.Argument(metavar="AGENT", help="An agent from `arcadelab list`.")],
+    steps: Annotated[str | None, typer.Option(metavar="N", help="Agent steps, such as 5e5. Default: the game's.")] = None,
+    seed: Annotated[int, typer.Option(min=0, metavar="N")] = 0,
+    out: Out = None,
+    sets: Sets = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Train one agent on one game: a study of one run."""
+    from arcadelab.experiments.library import is_yaml_path
+    from arcadelab.experiments.plan import make_plan
+    from arcadelab.experiments.yaml_files import parse_yaml
+
+    name = f"{Path(game).stem if is_yaml_path(game) else game}-{agent}".casefold()
+    study = {"name": name, "games": [game], "agents": [agent], "seeds": [seed]}
+    words = ["arcadelab", "train", game, agent, "--seed", str(seed)]
+    if steps is not None:
+        study["steps"] = parse_yaml(steps, "--steps")
+        words += ["--steps", steps]
+    command = shlex.join([*words, *(part for text in sets or () for part in ("--set", text))])
+    _carry_out(make_plan(study, out, sets or (), source="train", command=command), 1, None, dry_run)
+
+
+def _carry_out(plan: Any, workers: int | None, scheduler: str | None, dry_run: bool) -> None:
+    from arcadelab.api import carry_out_plan
+    from arcadelab.cli import printing
+    from arcadelab.cli.progress import watching
+
+    if dry_run:
+        printing.print_plan(plan)
+        return
+    with watching() as observer:
+        conclusion = carry_out_plan(plan, workers, scheduler, observer)
+    printing.print_conclusion(conclusion, plan.out)
+    if conclusion.failures:
+        raise typer.Exit(FAILED)
+
+
+@app.command()
+def evaluate(
+    run: Run,
+    episodes: Annotated[int | None, typer.Option(min=1, max=100_000, metavar="N", help="Default: the run's.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    trust: Trust = False,
+) -> None:
+    """Play a finished run's test games."""
+    from arcadelab.cli.playing import evaluate_run
+
+    evaluate_run(run, episodes, as_json, trust)
+
+
+@app.command()
+def report(
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Output folders of studies.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: DIR/report, or results/report.")] = None,
+) -> None:
+    """Build a report from run folders. It merges studies, and works on one that is still running."""
+    from arcadelab.cli.reporting import report_on
+
+    report_on(folders, out)
+
+
+@app.command()
+def watch(
+    run: Run,
+    video: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an .mp4 or .gif, with no window.")] = None,
+    episode: Annotated[int, typer.Option(min=0, max=100_000, metavar="N", help="Which test game to play.")] = 0,
+    seconds: Annotated[float | None, typer.Option(min=0.1, max=1e6, help="Stop after this much of the game.")] = None,
+    agent_view: Annotated[bool, typer.Option("--agent-view", help="Show the agent's frames beside the game.")] = False,
+    trust: Trust = False,
+) -> None:
+    """Watch a trained agent play."""
+    from arcadelab.cli.playing import watch_run
+
+    watch_run(run, video, episode, seconds, agent_view, trust)
+
+
+@app.command()
+def play(game: Game, sets: Sets = None) -> None:
+    """Play a game yourself."""
+    from arcadelab.cli.playing import play_game
+
+    play_game(game, sets or ())
+
+
+@app.command()
+def status(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A study's output folder.")]) -> None:
+    """Show how far each run has come."""
+    from arcadelab.cli.printing import print_status
+
+    print_status(folder)
+
+
+@app.command("list")
+def list_names() -> None:
+    """List the games, agents, studies and searches."""
+    from arcadelab.cli.printing import print_library
+
+    print_library()
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Start a project of your own, with copies of the built-in YAML files and a Makefile."""
+    from arcadelab.experiments.project import start_project
+
+    written, kept = start_project(folder)
+    print(f"Wrote {written} files to {folder}{f', and kept {kept} that were there' if kept else ''}.")
+    print(f"Next: cd {shlex.quote(str(folder))} && make quickstart")
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app()
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        advice = "The disk is full. Free some space and run the same command again." if full else "Check that path."
+        print(f"error: {error.filename or 'output'}: {error.strerror or error}. {advice}", file=sys.stderr)
+        sys.exit(FAILED if full else BAD_INPUT)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

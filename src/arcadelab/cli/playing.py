@@ -1,0 +1,96 @@
+"""The commands that play games: `evaluate`, `watch` and `play`."""
+
+import json
+import math
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from arcadelab.cli.terminal import number, percent, printable
+from arcadelab.errors import InputError
+
+
+def _open(folder: Path) -> Any:
+    from arcadelab.results.record import read_record
+
+    read_record(folder)  # a wrong path is refused before torch is loaded
+    import torch
+
+    from arcadelab.experiments.stored_runs import StoredRun
+
+    torch.set_num_threads(1)  # as in the run, so that the same games give the same scores
+    return StoredRun(folder)
+
+
+def evaluate_run(folder: Path, episodes: int | None, as_json: bool, trust: bool) -> None:
+    run = _open(folder)
+    rows = run.evaluate(episodes, trust=trust)
+    scores = [row["score"] for row in rows]
+    successes = [row["success"] for row in rows if row["success"] is not None]
+    result = {
+        "game": run.record.game["name"],
+        "agent": run.record.agent["name"],
+        "seed": run.record.seed,
+        "episodes": len(rows),
+        "mean": float(np.mean(scores)),
+        "std": float(np.std(scores, ddof=1)) if len(rows) > 1 else None,
+        "success_rate": float(np.mean(successes)) if successes else None,
+        "mean_length": float(np.mean([row["length"] for row in rows])),
+        "scores": scores,
+    }
+    if as_json:
+        print(json.dumps(result))
+        return
+    print(printable(f"{result['agent']} on {result['game']}, seed {result['seed']}, {len(rows)} test games"))
+    print(f"score    {number(result['mean'])}, from {number(min(scores))} to {number(max(scores))}")
+    print(f"length   {number(result['mean_length'])} steps")
+    if successes:
+        print(f"success  {percent(result['success_rate'])}")
+
+
+def watch_run(
+    folder: Path, video: Path | None, episode: int, seconds: float | None, agent_view: bool, trust: bool
+) -> None:
+    run = _open(folder)
+    from arcadelab.envs.display import show, write_video
+    from arcadelab.experiments.evaluation import choose
+    from arcadelab.experiments.seeds import game_seeds, seed_globals
+    from arcadelab.experiments.videos import pictures_of
+
+    game = run.game(trust)
+    if agent_view and not game.channels_per_frame():
+        raise InputError("--agent-view: this agent sees numbers, not frames. Leave it out.")
+    seed = game_seeds(run.record.seed, "test", episode + 1)[-1]
+    seed_globals(seed)
+    run.policy.action_space.seed(seed)
+    with closing(game.make_batch(run.kind, 1, draw=True)) as batch:
+        steps = min(run.protocol.max_steps, math.ceil(seconds * batch.steps_per_second) if seconds else math.inf)
+        pictures = pictures_of(
+            batch,
+            seed,
+            lambda observations: choose(run.policy, observations, run.protocol.deterministic)[0],
+            steps,
+            channels=game.channels_per_frame() if agent_view else None,
+        )
+        if video:
+            write_video(pictures, video, batch.steps_per_second)
+        else:
+            show(pictures, batch.steps_per_second, f"{run.record.agent['name']} on {run.record.game['name']}")
+        print(f"Score {number(batch.scores()[0])}{', a success' * bool(batch.success(0))}.", *[f"Wrote {video}"] * bool(video))
+
+
+def play_game(name: str, sets: Sequence[str]) -> None:
+    from arcadelab.envs.display import play
+    from arcadelab.experiments.entries import read_entry
+    from arcadelab.experiments.games import resolve_games
+    from arcadelab.experiments.overrides import Overrides
+    from arcadelab.experiments.study import Study
+
+    overrides = Overrides(sets)
+    study = Study(name="play", games=[name], agents=["random"])
+    (game,) = resolve_games(read_entry(name, "game", "play"), study, "play", Path(), overrides)
+    overrides.refuse_leftovers()
+    play(game.kind, game.settings)

@@ -1,0 +1,107 @@
+"""What the commands print: a plan, a study's conclusion, its status, and the built-in names."""
+
+import json
+import sys
+from collections import Counter
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from arcadelab.agents.registry import AGENTS
+from arcadelab.cli.progress import share_done
+from arcadelab.cli.reporting import print_summary
+from arcadelab.cli.terminal import console, duration, number, printable, table
+from arcadelab.errors import InputError
+from arcadelab.experiments.existing import state_of
+from arcadelab.experiments.library import GAME_FILES, SEARCHES, STUDIES, files_of
+from arcadelab.experiments.plan import Plan
+from arcadelab.experiments.yaml_files import read_mapping
+from arcadelab.results.files import REPORT, SUMMARY
+from arcadelab.results.locks import is_claimed
+from arcadelab.results.record import NewerFormatError, cut_files, find_runs, read_record
+
+if TYPE_CHECKING:
+    from arcadelab.api import Conclusion
+
+
+def _print_settings(title: str, values: dict[str, Any], indent: str) -> None:
+    print(f"{indent}{title}:")
+    for key, value in values.items():
+        if key != "name":
+            print(f"{indent}  {key}: {json.dumps(value, ensure_ascii=False)}")
+
+
+def print_plan(plan: Plan) -> None:
+    states: dict[tuple[str, str], Counter[str]] = {}
+    for job in plan.jobs:
+        states.setdefault((job.record.game["name"], job.record.agent["name"]), Counter())[state_of(job)] += 1
+    firsts = plan.jobs[: len(states)]
+    for name, group in groupby(firsts, lambda job: job.record.game["name"]):
+        jobs = list(group)
+        _print_settings(name, jobs[0].record.game, "")
+        _print_settings("evaluation", jobs[0].record.evaluation, "  ")
+        for job in jobs:
+            _print_settings(job.record.agent["name"], job.record.agent, "  ")
+    rows = []
+    for job, (names, counts) in zip(firsts, states.items(), strict=True):
+        ((unit, amount),) = job.record.budget.model_dump(exclude_none=True).items()
+        runs = ", ".join(f"{count} {state}" for state, count in counts.items())
+        rows.append([*names, f"{amount:,} {unit}", f"{job.memory_mb:,.0f}", runs])
+    print()
+    console().print(table(["game", "agent", "budget", "memory MB (estimate)", "runs"], rows))
+    print(f"\nRuns: {len(plan.jobs)}, with seeds {', '.join(map(str, plan.study.seeds))}, in {plan.out}")
+
+
+def print_conclusion(conclusion: "Conclusion", out: Path) -> None:
+    if len(conclusion.summary):
+        print_summary(conclusion.summary, conclusion.verdicts)
+        print(f"\nSummary: {out / SUMMARY}\nReport:  {out / REPORT / 'index.html'}")
+    for job, outcome in conclusion.failures:
+        print(f"error: {job.label} failed: {outcome.message}", file=sys.stderr)
+
+
+def print_status(top: Path) -> None:
+    rows, remarks = [], []
+    for folder in find_runs(top):
+        try:
+            record = read_record(folder)
+        except NewerFormatError:
+            raise
+        except InputError as error:
+            remarks.append(str(error))
+            continue
+        state: str = record.status
+        if state == "running" and not is_claimed(folder):
+            state = "interrupted"
+        if state == "finished" and (cut := cut_files(folder, record)):
+            state = "damaged"
+            remarks.append(f"{folder}: {', '.join(cut)} cut short. Run the study again to repeat this run.")
+        if record.error:
+            remarks.append(f"{folder}: {record.error}")
+        progress = [f"{share_done(record):.0%}", f"{record.steps:,}", number(record.latest_score)]
+        names = [record.game["name"], record.agent["name"], str(record.seed), state]
+        rows.append([*names, *progress, duration(record.cpu_seconds)])
+    if not rows and not remarks:
+        raise InputError(f"{top}: no runs here. Give the output folder of a study.")
+    console().print(table(["game", "agent", "seed", "status", "done", "steps", "score", "CPU"], rows, 4))
+    print(f"\n{', '.join(f'{count} {state}' for state, count in Counter(row[3] for row in rows).items())}")
+    for remark in remarks:
+        print(printable(remark))
+
+
+def _description(path: Path) -> str:
+    try:
+        return str(read_mapping(path).get("description", ""))
+    except InputError as error:
+        return str(error)
+
+
+def print_library() -> None:
+    sections = {
+        title: [(name, _description(path)) for name, path in sorted(files_of(kind).items())]
+        for title, kind in (("games", GAME_FILES), ("studies", STUDIES), ("searches", SEARCHES))
+    }
+    agents = [(name, entry.description) for name, entry in AGENTS.items()]
+    for title, rows in {"games": sections.pop("games"), "agents": agents, **sections}.items():
+        if rows:
+            console().print(table([title, ""], rows), "")

@@ -1,0 +1,98 @@
+"""Live progress of runs, read from their run.json: a table on a terminal, and plain lines elsewhere."""
+
+import sys
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import islice
+
+from rich.console import Group
+from rich.live import Live
+
+from arcadelab.cli.terminal import console, duration, number, table
+from arcadelab.errors import InputError
+from arcadelab.experiments.job import Job, Outcome
+from arcadelab.experiments.runner import Observer
+from arcadelab.results.record import RunRecord, read_record
+
+_SECONDS_BETWEEN_LINES = 20
+_HEADINGS = ("run", "done", "steps", "score", "steps/s", "left")
+
+
+def share_done(record: RunRecord) -> float:
+    budget = record.budget
+    if budget.episodes:
+        return min(1.0, record.episodes / budget.episodes)
+    return min(1.0, record.steps / budget.steps) if budget.steps else float(record.status == "finished")
+
+
+def _cells(job: Job, record: RunRecord) -> list[str]:
+    share = share_done(record)
+    speed = record.steps / record.cpu_seconds if record.steps and record.cpu_seconds else None
+    left = duration(record.wall_seconds * (1 - share) / share) if 0 < share < 1 else "testing" if share else ""
+    return [job.label, f"{share:.0%}", f"{record.steps:,}", number(record.latest_score), number(speed), left]
+
+
+class TerminalObserver(Observer):
+    def __init__(self) -> None:
+        self._console = console()
+        self._live = Live(console=self._console, auto_refresh=False, transient=True) if sys.stdout.isatty() else None
+        self._total = self._ended = self._workers = 0
+        self._began = time.monotonic()
+        self._line_due = self._began + _SECONDS_BETWEEN_LINES
+
+    def note(self, message: str) -> None:
+        self._console.print(message, soft_wrap=True)
+
+    def started(self, jobs: Sequence[Job], skipped: int, workers: int) -> None:
+        self._total, self._ended, self._workers = len(jobs), 0, workers
+        if jobs:
+            self.note(f"Runs to do: {len(jobs)}, {workers} at a time.{f' Finished before: {skipped}.' * bool(skipped)}")
+        elif skipped:
+            self.note("Every run is finished already.")
+
+    def running(self, jobs: Collection[Job]) -> None:
+        if not self._live and time.monotonic() < self._line_due:
+            return
+        rows = []
+        for job in islice(jobs, self._workers):  # jobs start in the order in which they were handed out
+            with suppress(InputError):  # it has not written its record yet
+                rows.append(_cells(job, read_record(job.folder)))
+        if self._live:
+            count = f"{self._ended} of {self._total} runs ended, " if self._total else ""
+            footer = f"{count}{duration(time.monotonic() - self._began)} so far"
+            self._live.start()
+            self._live.update(Group(table(_HEADINGS, rows, 1), footer), refresh=True)
+            return
+        self._line_due = time.monotonic() + _SECONDS_BETWEEN_LINES
+        for label, *cells in rows:
+            facts = (f"{heading} {cell}" for heading, cell in zip(_HEADINGS[1:], cells, strict=True) if cell)
+            self.note(f"{label}: {', '.join(facts)}")
+
+    def ended(self, job: Job, outcome: Outcome) -> None:
+        self._ended += 1
+        count = f"[{self._ended}/{self._total}] " if self._total else ""
+        if outcome.is_failure:
+            self.note(f"{count}{job.label} failed: {outcome.message}")
+        elif outcome.status == "finished" and job.test:
+            record = read_record(job.folder)
+            self.note(f"{count}{job.label}: test score {number(record.latest_score)} in {duration(record.wall_seconds)}")
+        if self._live and self._ended == self._total:
+            self._live.stop()
+
+    def close(self) -> None:
+        if self._live:
+            self._live.stop()
+
+
+@contextmanager
+def watching() -> Iterator[TerminalObserver]:
+    observer = TerminalObserver()
+    try:
+        yield observer
+    except KeyboardInterrupt:
+        observer.close()
+        print("Interrupted. Run the same command again to go on.", file=sys.stderr)
+        raise
+    finally:
+        observer.close()

@@ -1,0 +1,35 @@
+"""The `report` command, which loads neither torch nor a game."""
+
+from pathlib import Path
+from typing import Any
+
+from arcadelab.cli.terminal import console, duration, number, percent, printable, table
+from arcadelab.results.files import REPORT
+
+
+def print_summary(summary: Any, verdicts: list[str]) -> None:
+    rows = [
+        [
+            *(row.game, row.agent, str(row.seeds), number(row.mean)),
+            f"{number(row.ci_low)} to {number(row.ci_high)}" if number(row.ci_low) else "",
+            *(percent(row.success_rate), duration(row.cpu_seconds), number(row.peak_rss_mb)),
+        ]
+        for row in summary.itertuples()
+    ]
+    console().print("", table(["game", "agent", "seeds", "score", "95% interval", "success", "CPU", "MB"], rows), "")
+    for verdict in verdicts:
+        print(printable(verdict))
+
+
+def report_on(folders: list[Path], out: Path | None) -> None:
+    from arcadelab.report.build import build_report
+    from arcadelab.report.summary import summarize
+    from arcadelab.results.reading import read_results
+
+    results = read_results(folders)
+    out = out or (folders[0] if len(folders) == 1 else Path("results")) / REPORT
+    verdicts = build_report(results, out)
+    print_summary(summarize(results), verdicts)
+    for problem in results.problems:
+        print(f"warning: {printable(problem)}")
+    print(f"\nReport: {out / 'index.html'}")

@@ -1,0 +1,49 @@
+"""Tables and numbers for the terminal. Users' text is never read as markup."""
+
+import math
+import sys
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+_UNLIMITED_WIDTH = 1000
+
+
+def console() -> Console:
+    width = None if sys.stdout.isatty() else _UNLIMITED_WIDTH
+    return Console(markup=False, highlight=False, emoji=False, width=width)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 2) -> Table:
+    """The columns after the first `text_columns` hold numbers."""
+    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for position, heading in enumerate(headings):
+        result.add_column(heading, justify="left" if position < text_columns else "right", overflow="fold")
+    for row in rows:
+        result.add_row(*(Text(printable(cell)) for cell in row))
+    return result
+
+
+def printable(text: str) -> str:
+    """A stranger's run must not send control codes to the terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def number(value: float | None) -> str:
+    if value is None or math.isnan(value):
+        return ""
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def percent(share: float | None) -> str:
+    return "" if share is None or math.isnan(share) else f"{share:.1%}"
+
+
+def duration(seconds: float) -> str:
+    if math.isnan(seconds):
+        return ""
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"

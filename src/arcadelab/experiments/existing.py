@@ -1,0 +1,36 @@
+"""What an output folder already holds of a plan."""
+
+from typing import Any, Literal
+
+from arcadelab.errors import InputError
+from arcadelab.experiments.job import Job
+from arcadelab.results.files import RECORD
+from arcadelab.results.record import RunRecord, cut_files, read_record
+
+State = Literal["new", "unfinished", "damaged", "finished"]
+
+
+def state_of(job: Job) -> State:
+    """Raises InputError if the folder holds a run with other settings."""
+    if not (job.folder / RECORD).exists():
+        return "new"
+    stored = read_record(job.folder)
+    before, now = _settings(stored, job), _settings(job.record, job)
+    if differing := [key for key in now | before if before.get(key) != now.get(key)]:
+        changes = ", ".join(f"{key} was {before.get(key)} and is now {now.get(key)}" for key in differing[:3])
+        raise InputError(
+            f"{job.folder}: holds a run with other settings: {changes}. "
+            "Choose another --out, give the entry another name, or delete that folder."
+        )
+    if stored.status != "finished":
+        return "unfinished"
+    return "damaged" if cut_files(job.folder, stored) else "finished"
+
+
+def _settings(record: RunRecord, job: Job) -> dict[str, Any]:
+    """A setting that is newer than the record counts as its default."""
+    flat: dict[str, Any] = {"seed": record.seed, **record.budget.model_dump()}
+    for side in ("game", "agent", "evaluation"):
+        defaults = type(getattr(job, side)).model_construct().model_dump(mode="json")
+        flat |= {f"{side}.{key}": value for key, value in (defaults | getattr(record, side)).items()}
+    return flat

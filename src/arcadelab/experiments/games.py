@@ -1,0 +1,161 @@
+"""A study's game entry -> games with every setting resolved."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+
+from arcadelab.envs.registry import GAMES, settings_class
+from arcadelab.envs.settings import GameSettings
+from arcadelab.errors import InputError, suggest
+from arcadelab.experiments.entries import Entry, variant_name
+from arcadelab.experiments.layers import Layers, shorten
+from arcadelab.experiments.library import GAME_FILES, files_of, is_yaml_path
+from arcadelab.experiments.overrides import SOURCE, Overrides
+from arcadelab.experiments.study import Budgeted, Evaluation, GameTerms, Study
+from arcadelab.experiments.yaml_files import as_mapping, read_mapping
+from arcadelab.results.record import Budget
+
+_DEFAULT_STEPS = 150_000
+_LONGEST_CHAIN = 10
+BUDGET_KEYS = ("steps", "episodes")
+
+
+@dataclass(frozen=True)
+class Game:
+    name: str
+    entry_name: str  # before `vary`
+    kind: str  # a built-in game or a Gymnasium id
+    settings: GameSettings
+    terms: GameTerms
+    budget: Budget
+    evaluation: Evaluation
+    varied: dict[str, Any]
+    recipes: tuple[str, ...]  # the names to look for, the most specific first
+    source: str
+
+    def stored(self) -> dict[str, Any]:
+        return {"name": self.name, "game": self.kind, **self.settings.model_dump(mode="json")}
+
+
+@dataclass(frozen=True)
+class _Level:
+    source: str
+    terms: GameTerms
+    settings: dict[str, Any]
+
+
+def split(source: str, values: dict[str, Any], keys: Any) -> tuple[Layers, dict[str, Any]]:
+    """The values under `keys`, and the rest."""
+    own = Layers(source, {key: value for key, value in values.items() if key in keys})
+    return own, {key: value for key, value in values.items() if key not in keys}
+
+
+def _level(source: str, values: dict[str, Any]) -> _Level:
+    terms, settings = split(source, values, GameTerms.model_fields)
+    return _Level(source, terms.validate(GameTerms), settings)
+
+
+def _files_behind(top: _Level, folder: Path) -> tuple[str, list[_Level], list[str]]:
+    """Follow `game` through game files: the kind of game, the files from the base upward, and their names."""
+    levels: list[_Level] = []
+    paths: list[Path] = []
+    current = top
+    while path := _game_file(current, folder, paths):
+        if len(paths) == _LONGEST_CHAIN or path.resolve() in paths:
+            raise InputError(f"{current.source}: game: the game files go in a circle or over {_LONGEST_CHAIN} deep.")
+        paths.append(path.resolve())
+        current, folder = _level(str(path), read_mapping(path)), path.parent
+        levels.insert(0, current)
+    return _kind(current), levels, [path.stem for path in paths]
+
+
+def _game_file(level: _Level, folder: Path, seen: list[Path]) -> Path | None:
+    name = level.terms.game
+    if is_yaml_path(name):
+        found = next((path for path in (folder / name, Path(name).expanduser()) if path.is_file()), None)
+        if found is None:
+            raise InputError(f"{level.source}: game: there is no file {name}. Give its path from this file's folder.")
+        return found
+    path = files_of(GAME_FILES).get(name.casefold())
+    return None if path is None or path.resolve() in seen else path
+
+
+def _kind(level: _Level) -> str:
+    name = level.terms.game
+    if ":" in name:
+        return name
+    if name.casefold().startswith("ale/"):
+        import ale_py  # noqa: F401 (registers the ids)
+    known = {each.casefold(): each for each in (*gym.registry, *GAMES)}
+    if name.casefold() not in known:
+        hint = suggest(name, [*files_of(GAME_FILES), *known.values()])
+        hint = hint if hint.startswith("Did") else "Give a name from `arcadelab list`, a Gymnasium id or module:id."
+        raise InputError(f"{level.source}: game: '{shorten(name)}' is unknown. {hint}")
+    return known[name.casefold()]
+
+
+def allow_project_imports() -> None:
+    """`module:id` finds a module in the current folder, as `python` would."""
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+
+
+def resolve_games(entry: Entry, study: Study, source: str, folder: Path, overrides: Overrides) -> Iterator[Game]:
+    """`source` and `folder` are those of the study file."""
+    plain = _level(entry.source, entry.values)
+    kind, files, file_names = _files_behind(plain, folder)
+    entry_name = plain.terms.name or (files[-1].terms.name or file_names[0] if files else kind)
+    scopes = ("", "game", entry_name.casefold())
+    pixels = overrides.take(scopes, ["pixels"]) if kind not in GAMES else {}
+    for level in (plain, *reversed(files)):
+        pixels = pixels or {key: value for key, value in level.settings.items() if key == "pixels"}
+    model = settings_class(kind, pixels=bool(pixels))
+    from_above = overrides.peek(scopes, [*model.model_fields, *BUDGET_KEYS])
+    for varied in entry.variants(set(from_above)):
+        top = _level(entry.source, entry.values | varied)
+        layers = Layers(entry.source)
+        for level in (*files, top):
+            layers = layers.under(level.source, level.settings)
+        unused = layers.under(SOURCE, overrides.peek(scopes, model.model_fields)).validate(model).ignored()
+        for key in entry.values.keys() & unused if not entry.vary else ():
+            raise layers.error(key, f"would be ignored. It needs {unused[key]}.")
+        settings = layers.under(SOURCE, overrides.take(scopes, model.model_fields, unused.get)).validate(model)
+        budgets = [*(level.terms for level in files), study, top.terms]
+        evaluations = [*((level.source, level.terms) for level in files), (source, study), (top.source, top.terms)]
+        yield Game(
+            name=variant_name(entry_name, varied),
+            entry_name=entry_name,
+            kind=kind,
+            settings=settings,
+            terms=_merged([level.terms for level in (*files, top)]),
+            budget=last_budget(Budget(steps=_DEFAULT_STEPS), *budgets, budget_override(scopes[1:], overrides)),
+            evaluation=_evaluation(evaluations, overrides),
+            varied=varied,
+            recipes=(*file_names, kind),
+            source=entry.source,
+        )
+
+
+def _merged(terms: list[GameTerms]) -> GameTerms:
+    given = {key: getattr(each, key) for each in terms for key in each.model_fields_set}
+    return terms[0].model_copy(update=given)
+
+
+def budget_override(scopes: tuple[str, ...], overrides: Overrides) -> Any:
+    return Layers(SOURCE, overrides.take(scopes, BUDGET_KEYS)).validate(Budgeted)
+
+
+def last_budget(*candidates: Any) -> Budget:
+    last = next(each for each in reversed(candidates) if each.steps or each.episodes)
+    return Budget(steps=last.steps, episodes=last.episodes)
+
+
+def _evaluation(levels: list[tuple[str, Any]], overrides: Overrides) -> Evaluation:
+    layers = Layers(levels[-1][0])
+    for source, terms in levels:
+        layers = layers.under(f"{source}: evaluation", as_mapping(terms.evaluation, source))
+    return layers.under(SOURCE, overrides.take(["evaluation"], Evaluation.model_fields)).validate(Evaluation)

@@ -1,0 +1,132 @@
+"""The keys of a study file, and those of a game file that are not the game's own."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from arcadelab.settings import Count, NonNegative, Positive, Settings
+
+MOST_RUNS = 10_000
+
+
+def _is_printable(name: str) -> str:
+    if not name.strip() or not name.isprintable():
+        raise ValueError("a name is one line of visible text")
+    return name.strip()
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | dict) else value
+
+
+def _seed_list(seeds: Any) -> Any:
+    if isinstance(seeds, list | tuple):
+        return seeds
+    if isinstance(seeds, bool) or not isinstance(seeds, int | float) or not 1 <= seeds <= MOST_RUNS or seeds % 1:
+        raise ValueError(f"give a count from 1 to {MOST_RUNS:,}, or a list such as [3, 4, 5]")
+    return list(range(int(seeds)))
+
+
+def _distinct(seeds: tuple[int, ...]) -> tuple[int, ...]:
+    if len(set(seeds)) < len(seeds):
+        raise ValueError("a seed is repeated; keep one")
+    return seeds
+
+
+Name = Annotated[str, Field(max_length=200), AfterValidator(_is_printable)]
+Entries = Annotated[list[Any], BeforeValidator(_as_list), Field(min_length=1)]
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Seeds = Annotated[tuple[Seed, ...], BeforeValidator(_seed_list), Field(min_length=1), AfterValidator(_distinct)]
+Games = Annotated[int, Field(ge=1, le=100_000)]
+
+
+class Evaluation(Settings):
+    every: Count | None = None
+    """Agent steps between validations. Default: a tenth of the budget."""
+    episodes: Games = 10
+    """Games in each validation. They draw the curves and steer searches."""
+    test_episodes: Games = 100
+    """Games that the final model plays once, for the reported score."""
+    max_steps: Count = 27_000
+    """An evaluation game is cut off after this many agent steps, and keeps its score so far."""
+    deterministic: bool = True
+    """Take the best action. With `false`, PPO and A2C draw from their policy; the DQN family stays greedy."""
+
+
+class Budgeted(Settings):
+    steps: Count | None = None
+    """Budget in agent steps. Default: the game file's, or 150,000."""
+    episodes: Count | None = None
+    """Budget in training games, in place of `steps`."""
+
+    @model_validator(mode="after")
+    def _one_budget(self) -> Self:
+        if self.steps and self.episodes:
+            raise ValueError("steps and episodes are both set; keep one")
+        return self
+
+
+class Options(Settings):
+    """How runs are carried out. None of it changes their numbers, so it may differ between the pieces of a run."""
+
+    checkpoint_seconds: Positive = 120
+    """Wall time between checkpoints. Ctrl-C and SIGTERM also write one."""
+    keep_replay: bool = False
+    """Keep a finished run's last checkpoint, which holds its replay."""
+    video_seconds: NonNegative = 30
+    """The video of a run's median test game is cut to this length. 0 records none."""
+    hang_seconds: Positive = 600
+    """A run that takes no step for this long is killed and marked as failed."""
+
+
+class Study(Options, Budgeted):
+    name: Name
+    """Default: the file's name. The output goes to `results/<name>`."""
+    description: str = ""
+    """One line, shown by `arcadelab list`."""
+    games: Entries
+    """Each is a built-in name, a game file, a Gymnasium id or `module:id`, or an entry."""
+    agents: Entries
+    """Each is a name or an entry."""
+    seeds: Seeds = (0, 1, 2)
+    """A count, which means 0, 1, 2..., or a list."""
+    evaluation: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """See Evaluation."""
+
+
+class Published(Settings):
+    label: Name
+    score: float
+    source: str
+
+
+class GameTerms(Budgeted):
+    """What a game file or entry holds beside the game's settings."""
+
+    game: Name
+    """A built-in name, another game file to start from, a Gymnasium id or `module:id`."""
+    name: Name | None = None
+    """Shown in tables and used for folders. Default: the file's name, or the id."""
+    description: str = ""
+    """One line, shown by `arcadelab list`."""
+    evaluation: dict[str, Any] = {}  # noqa: RUF012
+    """See Evaluation."""
+    target_score: float | None = None
+    """The report gives the steps and CPU time that each agent needs to reach it."""
+    published: list[Published] = []  # noqa: RUF012
+    """Others' scores, each with a `label`, `score` and `source`. The report draws them as reference lines."""
+
+
+class AgentTerms(Budgeted):
+    """What an agent entry holds beside the agent's settings."""
+
+    agent: Name
+    """One of the built-in agents."""
+    name: Name | None = None
+    """Shown in tables and used for folders. Default: the agent's."""
+    recipe: bool | Name = True
+    """`false` starts from the agent's defaults; a name starts from that recipe file in place of the game's."""
+    games: Annotated[list[Name], BeforeValidator(_as_list)] | None = None
+    """Run only on the study's games with these names."""
+    tuning_trials: int | None = Field(default=None, ge=0)
+    """Trials of the search behind these settings, which the report states. Default: the recipe's."""
