@@ -69,8 +69,8 @@ def rate_coverage(chances: tuple[Draw, float], seeds: int, studies: int) -> floa
     return _covered(rate_interval(rng.binomial(100, draw(rng, (studies, seeds))) / 100), truth)
 
 
-def pooled_coverage(draw: Draw, seeds: int, studies: int) -> float:
-    rng, means = _generator(), np.array(GAME_MEANS)[:, None]
+def pooled_coverage(draw: Draw, seeds: int, studies: int, game_means: Sequence[float] = GAME_MEANS) -> float:
+    rng, means = _generator(), np.array(game_means)[:, None]
     truth = interquartile_mean((means + draw(rng, (len(means), LARGE))).ravel())
     found = [pooled_interquartile_mean(list(means + draw(rng, (len(means), seeds)))) for _ in range(studies)]
     return _covered(Estimate(*np.transpose(found)), truth)
@@ -106,9 +106,14 @@ def main() -> None:
         ([name, *(rate_coverage(each, seeds, 20_000) for seeds in SEEDS)] for name, each in WIN_CHANCES.items()),
     )
     _print_table(
-        ["Scores", "Seeds", "Normalized IQM covered", "Probability of improvement covered"],
+        ["Scores", "Seeds", "IQM covered, 4 games", "IQM covered, 2 games", "Probability of improvement covered"],
         (
-            [name, seeds, pooled_coverage(draw, seeds, 2000), improvement_coverage(draw, seeds, 2000)]
+            [
+                name,
+                seeds,
+                *(pooled_coverage(draw, seeds, 2000, means) for means in (GAME_MEANS, GAME_MEANS[::3])),
+                improvement_coverage(draw, seeds, 2000),
+            ]
             for name, draw, seeds in cases
         ),
     )

@@ -63,6 +63,10 @@ class Column:
         return not any(isinstance(cell, str | Link) for cell in self.cells)
 
     @cached_property
+    def has_intervals(self) -> bool:
+        return any(isinstance(cell, Estimate) for cell in self.cells)
+
+    @cached_property
     def texts(self) -> list[str]:
         form = self.form or fixed_format(cell for cell in self.cells if not isinstance(cell, str | Link))
         cells = [cell.text if isinstance(cell, Link) else cell for cell in self.cells]

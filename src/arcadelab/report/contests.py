@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -86,11 +87,8 @@ class Contest:
 
 def contests_of(results: Results) -> list[Contest]:
     """The contests, with each contender named and given its style."""
-    groups = [
-        _named(group)
-        for family in grouped(contenders_of(results), lambda contender: contender.record.game["game"])
-        for group in _by_rules(family)
-    ]
+    by_rules = grouped(contenders_of(results), lambda contender: json.dumps(rules_of_game(contender), sort_keys=True))
+    groups = [_named(group) for group in by_rules]
     titles = [_title(group) for group in groups]
     uses = Counter(titles)
     contests = [
@@ -104,15 +102,10 @@ def contests_of(results: Results) -> list[Contest]:
     return contests
 
 
-def _by_rules(family: list[Contender]) -> list[list[Contender]]:
-    aids = {"name"}.union(*(contender.record.context.training_aids for contender in family))
-
-    def rules(contender: Contender) -> str:
-        return json.dumps(
-            {key: value for key, value in contender.record.game.items() if key not in aids}, sort_keys=True
-        )
-
-    return grouped(family, rules)
+def rules_of_game(contender: Contender) -> dict[str, Any]:
+    """The game's settings without its name and the training aids, which leave scores comparable."""
+    record = contender.record
+    return {key: value for key, value in record.game.items() if key not in ("name", *record.context.training_aids)}
 
 
 def _entries(group: list[Contender]) -> list[str]:

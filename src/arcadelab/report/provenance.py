@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from arcadelab.report.blocks import Block, Bullets, Code, Column, Heading, Paragraph, Section, Table
-from arcadelab.report.contenders import Contender, grouped
+from arcadelab.report.contenders import Contender
 from arcadelab.report.contests import Contest
 from arcadelab.report.tables import MOST_ROWS_UNFOLDED
 from arcadelab.report.wording import counted, listed, setting, whole, without_folders
@@ -83,14 +83,21 @@ def _resolved(contender: Contender) -> dict[str, Any]:
 
 
 def _settings(contest: Contest) -> Iterator[Table]:
-    resolved = {each.name: {k: setting(v) for k, v in _resolved(each).items()} for each in contest.learners}
+    resolved = {each.name: _resolved(each) for each in contest.learners}
     rows = []
     for key in sorted(set().union(*resolved.values())):
-        holders = grouped(
-            [(name, values[key]) for name, values in resolved.items() if key in values], lambda pair: pair[1]
-        )
-        if len(holders[0]) < len(resolved):
-            rows.append((key, "; ".join(f"{g[0][1]} for {listed([name for name, _ in g], len(g))}" for g in holders)))
+        holders: dict[str, list[str]] = {}
+        for name, values in resolved.items():
+            if key in values:
+                holders.setdefault(setting(values[key]), []).append(name)
+        sizes = {value: len(names) for value, names in holders.items()}
+        commonest = max(sizes, key=sizes.__getitem__)
+        if sizes[commonest] == len(resolved):
+            continue
+        if sum(sizes.values()) == len(resolved) and sizes[commonest] > max(2, len(resolved) / 2):
+            del holders[commonest]
+            holders[commonest] = ["the rest"]
+        rows.append((key, "; ".join(f"{value} for {listed(names, len(names))}" for value, names in holders.items())))
     if rows:
         columns = [Column("Setting", [key for key, _ in rows]), Column("Values", [values for _, values in rows])]
         yield Table(f"settings-{contest.title}", f"Settings that differ on {contest.title}", columns, folded=True)

@@ -7,7 +7,7 @@ from arcadelab.report.blocks import Block, Bullets, Heading, Paragraph, Section,
 from arcadelab.report.contests import Contest
 from arcadelab.report.plots import PLOTS
 from arcadelab.report.provenance import provenance
-from arcadelab.report.tables import TABLES
+from arcadelab.report.tables import ABOVE_THE_PLOTS, BELOW_THE_PLOTS
 from arcadelab.report.terms import unequal_terms
 from arcadelab.report.variants import variants
 from arcadelab.report.wording import counted
@@ -36,7 +36,9 @@ def _game(contest: Contest) -> Section:
     if terms := unequal_terms(contest):
         blocks += [Heading("Unequal terms"), Bullets([f"{term.capitalize()}: {text}." for term, text in terms.items()])]
     if contest.ranked:
-        blocks += [table for tables in TABLES for table in tables(contest)]
+        blocks += [table for tables in ABOVE_THE_PLOTS for table in tables(contest)]
     else:
         blocks.append(Paragraph("No run has finished."))
-    return Section(contest.title, [*blocks, *(figure for plot in PLOTS for figure in plot(contest))])
+    blocks += [figure for plot in PLOTS for figure in plot(contest)]
+    blocks += [table for tables in BELOW_THE_PLOTS for table in tables(contest)]
+    return Section(contest.title, blocks)

@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 # Okabe and Ito's colours for colour-blind readers, with Tol's wine in place of a yellow too pale for lines.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222", "#882255")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "p")
-DASHES = ("-", "--", "-.", ":")
+Dashes = Literal["-", "--", "-.", ":", ""]
+DASHES: tuple[Dashes, ...] = ("-", "--", "-.", ":")
 
 
 class Style(NamedTuple):
     colour: str
-    dashes: str = "-"
+    dashes: Dashes = "-"
     marker: str = ""
 
 

@@ -8,9 +8,9 @@ from arcadelab.report.blocks import Column, Link, Table
 from arcadelab.report.contenders import Contender
 from arcadelab.report.contests import DEFAULT_TARGET_SHARE, Contest
 from arcadelab.report.differences import Comparison
-from arcadelab.report.intervals import Estimate, interquartile_mean, mean_interval
+from arcadelab.report.intervals import interquartile_mean, mean_interval
 from arcadelab.report.verdicts import leader_comparisons, seeds_to_settle
-from arcadelab.report.wording import fixed_format, percent, spell, whole
+from arcadelab.report.wording import MISSING, fixed_format, percent, spell, whole
 from arcadelab.results.logs import EVALUATION_COLUMNS
 
 MOST_ROWS_UNFOLDED = 20
@@ -33,7 +33,7 @@ def score_table(contest: Contest) -> Iterator[Table]:
         Column("Success", [each.success for each in rows], percent),
         *(Column(name, [each.per_run(name).mean() for each in rows]) for name in _extras(rows)),
         Column("Length", [each.per_run("length").mean() for each in rows]),
-        Column("Reward per step", [np.mean(each.per_run("reward") / each.per_run("length")) for each in rows]),
+        Column("Reward per step", [(each.per_run("reward") / each.per_run("length")).mean() for each in rows]),
         Column("Cut off", [each.per_run("truncated").mean() or np.nan for each in rows], percent),
     ]
     games = sorted({len(run.test_games) for each in rows for run in each.finished})
@@ -42,7 +42,7 @@ def score_table(contest: Contest) -> Iterator[Table]:
         f"A seed's score is the mean of its final model's {' or '.join(map(whole, games))} test games. Brackets hold "
         "95% intervals over seeds. IQM is the mean of the middle half of the seeds. Length is in agent steps."
     )
-    if measures[-1] in shown:
+    if shown[-1] is measures[-1]:
         note += " Cut off is the share of games that a step limit ended."
     yield Table("scores", "Scores", [*agent_columns(rows), *shown], note)
 
@@ -106,7 +106,7 @@ def forgetting_table(contest: Contest) -> Iterator[Table]:
     if not rows:
         return
     peaks = [np.mean([run.validation().y.max() for run in each.finished_histories]) for each in rows]
-    apparent = [np.mean([run.apparent_fall for run in each.finished_histories]) for each in rows]
+    apparent = [float(np.mean([run.apparent_fall for run in each.finished_histories])) for each in rows]
     form = fixed_format(peaks)
     columns = [
         Column("Best validation", peaks, form),
@@ -160,10 +160,8 @@ def _extras(contenders: Sequence[Contender]) -> list[str]:
 
 
 def _with_numbers(columns: Sequence[Column]) -> list[Column]:
-    def has_number(column: Column) -> bool:
-        return bool(np.isfinite([cell.value if isinstance(cell, Estimate) else cell for cell in column.cells]).any())
-
-    return list(filter(has_number, columns))
+    return [column for column in columns if set(column.texts) != {MISSING}]
 
 
-TABLES = (score_table, difference_tables, cost_table, forgetting_table, published_table, video_table)
+ABOVE_THE_PLOTS = (score_table, difference_tables, cost_table)
+BELOW_THE_PLOTS = (forgetting_table, published_table, video_table)

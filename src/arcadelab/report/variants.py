@@ -6,7 +6,7 @@ from itertools import combinations
 
 from arcadelab.report.blocks import Block, Paragraph, Section
 from arcadelab.report.contenders import grouped
-from arcadelab.report.contests import Contest
+from arcadelab.report.contests import Contest, rules_of_game
 from arcadelab.report.differences import compare
 from arcadelab.report.plots.scores import score_figure
 from arcadelab.report.plots.varied import varied_figures
@@ -19,23 +19,20 @@ def variants(contests: Sequence[Contest]) -> Iterator[Section]:
     for family in grouped(contests, lambda contest: contest.contenders[0].record.game["game"]):
         learners = [(contest, learner) for contest in family for learner in contest.learners]
         one_agent = len({learner.agent for _, learner in learners}) == 1
-        rules_of = {
+        contest_of = {
             replace(learner, name=learner.game if one_agent else f"{learner.agent} on {learner.game}"): contest
             for contest, learner in learners
         }
-        mixed = Contest(f"Variants of {family[0].contenders[0].record.game['game']}", list(rules_of))
+        mixed = Contest(f"Variants of {family[0].contenders[0].record.game['game']}", list(contest_of))
         pairs = [
             (one, other)
             for one, other in combinations(mixed.ranked, 2)
-            if one.agent == other.agent and rules_of[one] is not rules_of[other]
+            if one.agent == other.agent and contest_of[one] is not contest_of[other]
         ]
         if not pairs:
             continue
         examples = [replace(contest.contenders[0], name=contest.title) for contest in family]
-        aids = {"name"}.union(*(each.record.context.training_aids for each in examples))
-        rules = differing(
-            examples, lambda each, aids=aids: {k: v for k, v in each.record.game.items() if k not in aids}
-        )
+        rules = differing(examples, rules_of_game)
         text = (
             f"The rules differ: {rules}. So a higher score here may come from an easier game, not from better learning."
         )

@@ -47,21 +47,28 @@ def _lead(comparisons: Sequence[Comparison]) -> str:
     unsettled = [each for each in comparisons if not each.settled]
     if not unsettled:
         rest = ", and the rest by more" if len(comparisons) > 1 else ""
-        return f"{leader.name} leads {comparisons[0].second.name} by {spell(comparisons[0].difference)}{rest}"
-    beaten = [each.second.name for each in comparisons if each.settled]
-    ahead = (
-        f"; {leader.name} beats {listed(beaten) if len(beaten) < 4 else f'the other {len(beaten)}'}" if beaten else ""
-    )
+        return f"{leader.name} leads {_gap(comparisons[0])}{rest}"
+    rivals = [each.second.name for each in unsettled]
     if all(each.difference.value == 0 for each in unsettled):
-        return f"{listed([leader.name, *(each.second.name for each in unsettled)])} tie at {spell(leader.score.value)}{ahead}"
-    rival = unsettled[0]
-    others = f", nor is its lead over {listed([each.second.name for each in unsettled[1:]], most=2)}" * (
-        len(unsettled) > 1
-    )
-    return (
-        f"{leader.name} is ahead of {rival.second.name} by {spell(rival.difference)}, but that is not settled "
-        f"(it would take {seeds_to_settle(rival)} each){others}{ahead}"
-    )
+        text = f"{listed([leader.name, *rivals])} tie at {spell(leader.score.value)}"
+    else:
+        seeds = seeds_to_settle(unsettled[0])
+        text = f"{leader.name} is ahead of {_gap(unsettled[0])}, but that is not settled (it would take {seeds} each)"
+        if rivals[1:]:
+            text += f", nor is its lead over {listed(rivals[1:], most=2)}"
+    if beaten := [each.second.name for each in comparisons if each.settled]:
+        text += f"; {leader.name} beats {listed(beaten) if len(beaten) < 4 else f'the other {len(beaten)}'}"
+    return text
+
+
+def _gap(comparison: Comparison) -> str:
+    """Who is behind, by how much, and what the lead cost."""
+    ours, theirs = (each.mean_cost("cpu_seconds") for each in (comparison.first, comparison.second))
+    text = f"{comparison.second.name} by {spell(comparison.difference)}"
+    if not (ours > 0 and theirs > 0):
+        return text
+    ratio = float(f"{ours / theirs:.2g}")
+    return f"{text} on {'the same' if ratio == 1 else f'{ratio:g} times the'} CPU time"
 
 
 def _against_random(contest: Contest) -> list[str]:

@@ -20,7 +20,7 @@ _FOLDERS = re.compile(r"""(?:^|(?<=[\s'"=(\[]))(?:/(?:[^\s/'"]+/)+|[A-Za-z]:\\+(
 def fixed_format(cells: Iterable[float | Estimate]) -> Format:
     """One precision for a set of numbers: three digits of the largest, and more if a typical interval needs them."""
     estimates = [cell if isinstance(cell, Estimate) else Estimate(cell, np.nan, np.nan) for cell in cells]
-    largest = max((abs(each.value) for each in estimates if math.isfinite(each.value)), default=0) or 100
+    largest = max((abs(number) for each in estimates for number in each if math.isfinite(number)), default=0) or 100
     if not 1e-4 <= largest < 1e10:
         return lambda value: f"{value:.3g}".replace("-", MINUS, value < 0)
     widths = [each.high - each.low for each in estimates if each.high - each.low > largest * 1e-6]
@@ -53,7 +53,7 @@ def spell(cell: float | Estimate, form: Format | None = None) -> str:
     value, low, high = cell if isinstance(cell, Estimate) else (cell, np.nan, np.nan)
     if not math.isfinite(value):
         return MISSING
-    return f"{form(value)} [{form(low)}, {form(high)}]" if math.isfinite(low) else form(value)
+    return f"{form(value)} [{form(low)} to {form(high)}]" if math.isfinite(low) else form(value)
 
 
 def counted(count: int, noun: str) -> str:

@@ -101,7 +101,7 @@ def _add_legend(sheet: Sheet, keys: Sequence[Key]) -> float:
     """Under the axes, where it hides no data. Returns its height in inches."""
     labels = [wrapped(key.label, 56) for key in keys]
     handles = [
-        Line2D([], [], color=colour, linestyle=dashes or "none", marker=marker or "none", markersize=4.5, linewidth=1.3)
+        Line2D([], [], color=colour, linestyle=dashes, marker=marker or "none", markersize=4.5, linewidth=1.3)
         for _, (colour, dashes, marker) in keys
     ]
     columns = min(len(keys), max(1, _LEGEND_CHARACTERS // (min(map(len, labels)) + 5)))

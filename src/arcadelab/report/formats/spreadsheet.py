@@ -26,7 +26,7 @@ def table_csv(table: Table) -> str:
         if not column.is_numeric:
             columns.append(pd.Series(column.texts, name=column.title))
             continue
-        suffixes = ("", " low", " high") if any(isinstance(cell, Estimate) for cell in column.cells) else ("",)
+        suffixes = ("", " low", " high") if column.has_intervals else ("",)
         numbers = np.array(
             [cell if isinstance(cell, Estimate) else (cell, np.nan, np.nan) for cell in column.cells], float
         )

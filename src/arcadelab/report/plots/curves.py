@@ -25,6 +25,8 @@ class Bundle(NamedTuple):
 
     @property
     def key(self) -> Key:
+        if not self.averaged:
+            return Key(f"{self.contender.name} (failed)", self.contender.style._replace(marker=""))
         state = "" if self.contender.seeds else ", unfinished"
         return Key(
             with_count(self.contender.name + state, len(self.averaged)), self.contender.style._replace(marker="")
@@ -36,19 +38,22 @@ def bundles(contenders: Sequence[Contender], read: Callable[[History], Curve]) -
     for contender in contenders:
         curves = [(history.run.status, read(history)) for history in contender.histories]
         curves = [(status, curve) for status, curve in curves if len(curve.x)]
-        counted = "finished" if contender.seeds else "running"
-        if curves:
-            found.append(Bundle(contender, [c for _, c in curves], [c for status, c in curves if status == counted]))
+        averaged = [curve for status, curve in curves if status == ("finished" if contender.seeds else "running")]
+        if averaged or (curves and not contender.seeds):
+            found.append(Bundle(contender, [curve for _, curve in curves], averaged))
     return found
 
 
-def mean_curve(curves: Sequence[Curve]) -> tuple[Floats, Estimate]:
+def mean_curve(curves: Sequence[Curve], geometric: bool = False) -> tuple[Floats, Estimate]:
     """Over the stretch that every run covers, so that no run drops out of the mean halfway."""
     grid = np.unique(np.concatenate([curve.x for curve in curves]))
     grid = grid[(grid >= max(curve.x[0] for curve in curves)) & (grid <= min(curve.x[-1] for curve in curves))]
     if len(grid) > GRID_POINTS:
         grid = np.linspace(grid[0], grid[-1], GRID_POINTS)
-    return grid, mean_interval(np.transpose([np.interp(grid, *curve) for curve in curves]))
+    runs = np.transpose([np.interp(grid, *curve) for curve in curves])
+    if geometric:
+        return grid, Estimate(*(np.exp(np.clip(part, -200, 200)) for part in mean_interval(np.log(runs))))
+    return grid, mean_interval(runs)
 
 
 @dataclass(frozen=True)
@@ -81,6 +86,6 @@ class CurvePlot:
             seeds = [np.transpose(curve) for curve in every_run]
             axes.add_collection(LineCollection(seeds, colors=colour, linewidths=0.5, alpha=0.15 if crowded else 0.28))
             if averaged:
-                x, mean = mean_curve(averaged)
+                x, mean = mean_curve(averaged, geometric=axes.get_yscale() == "log")
                 axes.fill_between(x, mean.low, mean.high, color=colour, alpha=0.09 if crowded else 0.14, linewidth=0)
                 axes.plot(x, mean.value, color=colour, linestyle=dashes, marker=marker * (len(x) == 1), zorder=3)

@@ -16,12 +16,19 @@ from arcadelab.report.styles import BASELINE
 LOSS = CurvePlot(
     "loss",
     "Loss",
-    "For an actor-critic, the critic's loss. The targets move as an agent learns, so a rise need not be a fault.",
+    "For an actor-critic, the critic's loss. The targets move as an agent learns, so a rise need not be a fault. On a "
+    "log scale, means are geometric.",
     "Agent steps",
     "Loss",
     logarithmic=True,
 )
-EPSILON = CurvePlot("epsilon", "Exploration", "The chance of a random action in training.", "Agent steps", "Epsilon")
+EPSILON = CurvePlot(
+    "epsilon",
+    "Exploration",
+    "The chance of a random action in training. Equal schedules hide one another.",
+    "Agent steps",
+    "Epsilon",
+)
 OVERESTIMATION = CurvePlot(
     "overestimation",
     "Overestimation",

@@ -1,6 +1,7 @@
 """What many plots share: estimates in rows, reference lines, and splitting a crowd of agents over several figures."""
 
 import math
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -18,7 +19,7 @@ from arcadelab.report.wording import one_line
 Item = TypeVar("Item")
 HEIGHT = 2.3
 ROW_HEIGHT = 0.17  # inches per line of a row's label
-LABEL_WIDTH = 28  # characters
+LABEL_WIDTH = 30  # characters
 _PUBLISHED_STYLES = (Style("#222222", ":"), Style("#222222", "-."), Style("#999999", ":"), Style("#999999", "-."))
 
 
@@ -68,7 +69,7 @@ def wrapped(label: str, width: int = LABEL_WIDTH) -> str:
     label = one_line(label)
     if len(label) > 3 * width:  # names made by `vary` differ at the end, so that part stays
         label = f"{label[:width]}\N{HORIZONTAL ELLIPSIS}{label[-2 * width :]}"
-    return textwrap.fill(label, width, break_on_hyphens=False)
+    return textwrap.fill(re.sub(r",(?=[A-Za-z_]\w*=)", ", ", label) if len(label) > width else label, width)
 
 
 def rows_height(labels: Sequence[str]) -> float:

@@ -1,0 +1,143 @@
+"""What the tables and figures hold, before any of it becomes a file."""
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure as Sheet
+from synthetic_runs import write_run, write_seeds
+
+from arcadelab.report.blocks import Figure, Table
+from arcadelab.report.contests import contests_of
+from arcadelab.report.sections import sections_of
+from arcadelab.results.logs import PROGRESS_COLUMNS, CsvLog
+from arcadelab.results.reading import read_results
+
+
+def blocks(out, kind, section="maze"):
+    results = read_results([out])
+    (found,) = [each for each in sections_of(results, contests_of(results), [], []) if each.title == section]
+    return [block for block in found.blocks if isinstance(block, kind)]
+
+
+def table(out, name, section="maze"):
+    (found,) = [each for each in blocks(out, Table, section) if each.name == name]
+    return {column.title: list(column.cells) for column in found.columns}
+
+
+def drawn(out, name, section="maze"):
+    (found,) = [each for each in blocks(out, Figure, section) if each.name == name]
+    axes = Sheet().add_subplot()
+    found.draw(axes)
+    return axes
+
+
+def test_scores(tmp_path):
+    write_seeds(tmp_path, "maze", "dqn", [20, 30, 80, 230], wins_above=25)
+    row = {title: cells[0] for title, cells in table(tmp_path, "scores").items()}
+    assert (row["Mean score"].value, row["IQM"], row["Worst seed"], row["Success"].value) == (90, 55, 20, 0.75)
+    assert row["Length"] == 110
+    assert row["Reward per step"] == pytest.approx((2 / 40 + 3 / 50 + 8 / 100 + 23 / 250) / 4)
+
+
+def test_seeds_that_miss_the_target_count_against_the_median(tmp_path):
+    fast, slow, never = [0, 60, 0, 0, 0], [0, 0, 0, 50, 90], [0] * 5
+    for agent, score, curves in (("dqn", 2, [fast, slow, never]), ("ppo", 1, [fast, never, never])):
+        for seed, curve in enumerate(curves):
+            write_run(tmp_path, "maze", agent, seed, score, curve=curve, context={"target_score": 50})
+    costs = table(tmp_path, "costs")
+    assert costs["Seeds at target"] == [2, 1]
+    assert costs["Steps to target"] == [7500, np.inf]
+    assert costs["CPU to target (s)"] == [15, np.inf]
+
+
+def test_forgetting(tmp_path):
+    write_seeds(tmp_path, "maze", "dqn", [30, 30], curve=[0, 100, 50, 30])
+    assert table(tmp_path, "forgetting")["Corrected fall"][0].value == 70
+
+
+def test_the_video_is_the_median_seeds(tmp_path):
+    folders = write_seeds(tmp_path, "maze", "dqn", [90, 10, 50], video=True)
+    assert table(tmp_path, "videos")["Video"][0].target == folders[2] / "video.mp4"
+    (folders[2] / "video.mp4").unlink()
+    assert "videos" not in [each.name for each in blocks(tmp_path, Table)]
+
+
+def test_games_are_pooled_between_random_play_and_the_best_mean(tmp_path):
+    for game, scores in (("maze", (10, 110, 60)), ("pong", (-21, -1, -16))):
+        for agent, score in zip(("random", "ppo", "dqn"), scores, strict=True):
+            write_seeds(tmp_path, game, agent, [score] * 2)
+    write_seeds(tmp_path, "maze", "a2c", [20, 20])
+    pooled = table(tmp_path, "iqm", "Across games")
+    assert pooled["Agent"] == ["ppo", "dqn"]
+    assert [each.value for each in pooled["Normalized IQM"]] == pytest.approx([1, (0.5 + 0.25) / 2])
+    assert table(tmp_path, "improvement", "Across games")["Probability"][0].value == 1
+
+
+def test_a_learning_curve_shows_the_mean_of_finished_runs_and_the_references(tmp_path):
+    published = {"published": [{"label": "Paper", "score": 900, "source": "A journal"}]}
+    write_seeds(tmp_path, "maze", "dqn", [100, 300], context=published)
+    write_run(tmp_path, seed=2, score=800, status="running")
+    write_seeds(tmp_path, "maze", "random", [4, 6])
+    axes = drawn(tmp_path, "learning-steps")
+    assert [list(line.get_ydata()) for line in axes.lines] == [[5, 5], [900, 900], [0, 50, 100, 150, 200]]
+    assert len(axes.collections[0].get_segments()) == 3
+    assert axes.get_ylim()[0] < 0 < 900 < axes.get_ylim()[1]
+    legend = [key.label for key in blocks(tmp_path, Figure)[0].legend]
+    assert legend == ["dqn (n=2)", "random play (n=2)", "Paper (other protocol)"]
+
+
+def test_half_a_validation_of_a_live_run_is_ignored(tmp_path):
+    log = write_run(tmp_path, status="running") / "evaluations.csv"
+    log.write_bytes(log.read_bytes()[:-60])
+    assert list(drawn(tmp_path, "learning-steps").lines[-1].get_xdata()) == [0, 2500]
+
+
+def test_overestimation_is_prediction_minus_return(tmp_path):
+    write_run(tmp_path)
+    assert list(drawn(tmp_path, "overestimation").lines[-1].get_ydata()) == pytest.approx([0, 0.25, 0.5, 0.75, 1])
+
+
+def test_without_monitor_files_the_learners_means_are_drawn(tmp_path):
+    folder = write_run(tmp_path)
+    for name in ("monitor.csv", "progress.csv"):
+        (folder / name).unlink()
+    rows = [{"time/episodes": n, "rollout/ep_rew_mean": 3.0 * n, "rollout/ep_len_mean": 10.0} for n in (5, 10)]
+    CsvLog(folder / "progress.csv", PROGRESS_COLUMNS).append(rows)
+    assert drawn(tmp_path, "training-reward per step").lines[-1].get_xydata().tolist() == [[5, 1.5], [10, 3]]
+
+
+def test_a_varied_setting_is_drawn_in_numeric_order(tmp_path):
+    for size, score in ((1000, 3), (200, 5), (10, 1)):
+        varied = {"agent_entry": "dqn", "varied_agent": {"buffer_size": size}}
+        write_seeds(tmp_path, "maze", f"dqn-{size}", [score] * 2, context=varied)
+    axes = drawn(tmp_path, "Score-by-buffer_size")
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["10", "200", "1k"]
+    assert list(axes.lines[0].get_ydata()) == [1, 5, 3]
+
+
+def test_varied_rules_are_compared_in_a_section_of_their_own(tmp_path):
+    for skip in (1, 4):
+        options = {"game_settings": {"game": "bird", "skip": skip}, "context": {"varied_game": {"skip": skip}}}
+        write_seeds(tmp_path, f"bird-{skip}", "dqn", [10 * skip, 10 * skip + 2], **options)
+    assert table(tmp_path, "differences", "Variants of bird")["Difference"][0].value == 30
+    assert list(drawn(tmp_path, "Score-by-skip", "Variants of bird").lines[0].get_ydata()) == [11, 41]
+
+
+def test_thirty_agents_are_told_apart_and_keep_their_styles_between_games(tmp_path):
+    for agent in range(30):
+        write_seeds(tmp_path, "maze", f"agent-{agent}", [agent, agent + 1], training_episodes=2)
+    write_run(tmp_path, "pong", "agent-17")
+    curves = [each for each in blocks(tmp_path, Figure) if each.name == "learning-steps"]
+    assert all(len({key.style.colour for key in each.legend}) == len(each.legend) for each in curves)
+    styles = {key.label: key.style for each in curves for key in each.legend}
+    assert len(set(styles.values())) == 30
+    assert blocks(tmp_path, Figure, "pong")[0].legend[0].style == styles["agent-17 (n=2)"]
+    assert len(table(tmp_path, "all-pairs")["Agent"]) == 435
+
+
+def test_provenance_lists_only_the_settings_that_differ(tmp_path):
+    write_run(tmp_path, agent="slow", agent_settings={"agent": "dqn", "gamma": 0.9, "tau": 0.1})
+    write_run(tmp_path, agent="fast", agent_settings={"agent": "dqn", "gamma": 0.9, "tau": 1})
+    assert table(tmp_path, "settings-maze", "Provenance") == {
+        "Setting": ["tau"],
+        "Values": ["1 for fast; 0.1 for slow"],
+    }

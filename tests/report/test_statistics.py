@@ -1,0 +1,111 @@
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from arcadelab.report.aggregates import pooled_interquartile_mean, probability_of_improvement
+from arcadelab.report.differences import Sample, is_settled, seeds_needed, welch
+from arcadelab.report.history import Curve, fall_from_peak
+from arcadelab.report.intervals import interquartile_mean, mean_interval, rate_interval
+from arcadelab.report.plots.curves import mean_curve
+from arcadelab.report.plots.profiles import share_above
+
+SIMULATION = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "interval_coverage.py"))
+
+
+def sample(runs):
+    return Sample(np.mean(runs, axis=-1), np.var(runs, ddof=1, axis=-1), np.shape(runs)[-1])
+
+
+def test_mean_interval_by_hand():
+    margin = 4.302653 / 3**0.5  # t at 2 degrees of freedom, and a standard deviation of 1
+    assert mean_interval([1, 2, 3]) == pytest.approx((2, 2 - margin, 2 + margin))
+    assert mean_interval([2, 2, 2], floor=1.0) == pytest.approx((2, 2 - margin, 2 + margin))
+
+
+@pytest.mark.parametrize("interval", [mean_interval, rate_interval])
+def test_one_run_has_no_interval(interval):
+    assert interval([0.5]) == pytest.approx((0.5, np.nan, np.nan), nan_ok=True)
+
+
+@pytest.mark.parametrize("wins", range(6))
+def test_runs_that_win_all_or_nothing_get_the_exact_binomial_interval(wins):
+    expected = stats.binomtest(wins, 5).proportion_ci()
+    assert rate_interval([1] * wins + [0] * (5 - wins))[1:] == pytest.approx(tuple(expected))
+
+
+def test_rate_intervals_stay_within_0_and_1_and_stay_open():
+    rates = np.random.default_rng(0).choice([0, 0.01, 0.5, 0.99, 1], (500, 3))
+    mean, low, high = rate_interval(rates)
+    assert ((low >= 0) & (low <= mean) & (mean <= high) & (high <= 1) & (high - low > 0.1)).all()
+
+
+def test_interquartile_mean_by_hand():
+    assert interquartile_mean([100, 1, 3, -50]) == 2
+    assert interquartile_mean([0, 10, 20, 50, 1000]) == pytest.approx((0.75 * 10 + 20 + 0.75 * 50) / 2.5)
+
+
+def test_games_weigh_the_same_whatever_their_seeds():
+    games = [np.zeros(2), np.ones(10)]
+    assert pooled_interquartile_mean(games).value == pytest.approx(0.5)
+    assert share_above(games, np.array([-1, 0, 1])).tolist() == [1, 0.5, 0]
+
+
+def test_probability_of_improvement_by_hand():
+    ours, theirs = [np.array([1.0, 3.0]), np.array([5.0, 6.0])], [np.array([1.0, 2.0]), np.array([0.0, 1.0])]
+    value, low, high = probability_of_improvement(ours, theirs)
+    assert value == (2.5 / 4 + 1) / 2
+    assert 0 < low < value < high < 1
+
+
+def test_welch_agrees_with_scipy():
+    first, second = [10.0, 14.0, 11.0, 19.0], [7.0, 8.0, 6.5]
+    expected = stats.ttest_ind(first, second, equal_var=False)
+    difference, p_value = welch(sample(first), sample(second), family=5)
+    assert p_value == pytest.approx(expected.pvalue)
+    assert difference[1:] == pytest.approx(tuple(expected.confidence_interval(0.99)))
+
+
+@pytest.mark.parametrize(("seeds", "settled"), [(3, False), (4, True)])
+def test_without_spread_the_permutation_test_decides(seeds, settled):
+    _, p_value = welch(Sample(5.0, 0.0, seeds), Sample(1.0, 0.0, seeds))  # 2 in 20 orders, or 2 in 70
+    assert is_settled(p_value, 1) == settled
+
+
+def test_the_seeds_needed_settle_it_four_times_in_five():
+    needed = seeds_needed(Sample(1.0, 1.0, 3), Sample(0.0, 1.0, 3))
+    runs = np.random.default_rng(0).standard_normal((2, 4000, needed))
+    assert 0.78 < is_settled(welch(sample(runs[0] + 1), sample(runs[1]))[1], 1).mean() < 0.85
+    assert seeds_needed(Sample(0.01, 1.0, 3), Sample(0.0, 1.0, 3)) is None
+
+
+def test_fall_by_hand():
+    # The first game picks validation 0, where the second fell by 1. The second picks 1, where the first fell by 3.
+    assert fall_from_peak(np.array([[9.0, 2.0], [5.0, 8.0], [2.0, 1.0]])) == 2
+
+
+def test_luck_is_not_mistaken_for_forgetting_and_a_true_fall_is_found():
+    scores = np.random.default_rng(0).standard_normal((2000, 20, 10))
+    means = scores.mean(axis=-1)
+    assert (means.max(axis=-1) - means[:, -1]).mean() > 0.5
+    assert fall_from_peak(scores).mean() == pytest.approx(0, abs=0.03)
+    scores[:, -1] -= 3
+    assert fall_from_peak(scores).mean() == pytest.approx(3, abs=0.03)
+
+
+def test_a_mean_curve_ends_with_its_shortest_run():
+    x, mean = mean_curve([Curve(*np.array([[0.0, 4], [0, 8]])), Curve(*np.array([[0.0, 1, 2], [2, 2, 2]]))])
+    assert (x.tolist(), mean.value.tolist()) == ([0, 1, 2], [1, 2, 3])
+
+
+@pytest.mark.parametrize("scores", ["normal", "moderately skewed"])
+@pytest.mark.parametrize("seeds", [5, 10])
+def test_coverage_and_false_verdicts_meet_their_targets(scores, seeds):
+    draw = SIMULATION["SCORES"][scores]
+    assert 0.9 <= SIMULATION["mean_coverage"](draw, seeds, 5000) < 0.97
+    assert 0.03 < SIMULATION["false_verdicts"](draw, seeds, 30_000) <= 0.05
+    assert SIMULATION["false_verdicts"](draw, seeds, 1500, (1,) * 8) <= 0.05
+    assert SIMULATION["pooled_coverage"](draw, seeds, 300) >= 0.9
+    assert SIMULATION["improvement_coverage"](draw, seeds, 300) >= 0.9

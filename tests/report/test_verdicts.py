@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+from synthetic_runs import write_run, write_seeds
+
+from arcadelab.report.contests import contests_of
+from arcadelab.report.terms import unequal_terms
+from arcadelab.report.verdicts import verdict
+from arcadelab.results.reading import read_results
+from arcadelab.results.record import Budget
+
+
+def verdicts(out, **agents):
+    for agent, scores in agents.items():
+        write_seeds(out, "maze", agent, scores)
+    return [verdict(contest) for contest in contests_of(read_results([out]))]
+
+
+def test_a_clear_lead_with_its_size_and_cost(tmp_path):
+    write_seeds(tmp_path, "maze", "ppo", [199, 200, 201], cpu_seconds=50)
+    # The margin is t(4 degrees of freedom) = 2.776 times the root of 2/3.
+    assert verdicts(tmp_path, dqn=[99, 100, 101], random=[1, 2, 3]) == [
+        "maze: ppo leads dqn by 100.0 [97.7 to 102.3] on 2.5 times the CPU time; both beat random play."
+    ]
+
+
+def test_the_earlier_studys_gap_is_not_settled(tmp_path):
+    spread = np.array([-380, 0, 380])
+    (text,) = verdicts(tmp_path, dqn=658.88 + spread, random=649.74 + spread)
+    assert "it is not shown to beat random play" in text
+    assert "over 100 seeds" in text
+
+
+def test_an_open_question_comes_with_the_seeds_that_would_settle_it(tmp_path):
+    (text,) = verdicts(tmp_path, ppo=[10, 11, 12], dqn=[9, 10, 11])
+    assert "not settled (it would take about 17 seeds each)" in text  # the textbook figure for a gap of one deviation
+    assert "leads" not in text
+
+
+def test_more_rivals_call_for_more_evidence(tmp_path):
+    pair = {"ppo": [12, 13, 14], "dqn": [9, 10, 11]}  # p = 0.02
+    assert "ppo leads dqn" in verdicts(tmp_path / "two", **pair)[0]
+    assert "not settled" in verdicts(tmp_path / "three", **pair, a2c=[0, 1, 2])[0]
+
+
+def test_a_lead_over_the_runner_up_is_not_one_over_an_erratic_third(tmp_path):
+    (text,) = verdicts(tmp_path, ppo=[99, 100, 101], dqn=[79, 80, 81], a2c=[0, 60, 150])
+    assert text.startswith("maze: ppo is ahead of a2c")
+    assert "ppo beats dqn" in text
+
+
+@pytest.mark.parametrize(
+    ("agents", "expected"),
+    [
+        ({"ppo": [900], "dqn": [1]}, "maze: one seed gives no verdict (ppo scored 900 and dqn scored 1.00)."),
+        ({"ppo": [900], "dqn": [1, 2, 3]}, "one seed gives no verdict on ppo (900)"),
+        ({"ppo": [500] * 3, "dqn": [500] * 3}, "dqn and ppo tie at 500"),
+        ({"dqn": [-99, -100, -101], "random": [-1, -2, -3]}, "it is worse than random play"),
+        ({"dqn": [1, 2, 3]}, "random play is not measured"),
+        ({"dqn": [1, 2, 3], "random": [0]}, "random play has one seed"),
+        ({"random": [1, 2, 3]}, "only random play has finished"),
+    ],
+)
+def test_awkward_standings(tmp_path, agents, expected):
+    assert expected in verdicts(tmp_path, **agents)[0]
+
+
+def test_runs_that_do_not_count_are_named(tmp_path):
+    write_run(tmp_path, seed=8, status="failed")
+    write_run(tmp_path, seed=9, status="running")
+    assert verdicts(tmp_path) == [
+        "maze: no run has finished, so there is no verdict; this leaves out 1 failed run and 1 unfinished run."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "terms"),
+    [
+        ({"agent_settings": {"gamma": 0.5}}, {}),
+        ({"steps": 500}, {"budget": "10,000 steps for dqn, 500 steps for ppo"}),
+        ({"budget": Budget(episodes=9)}, {"budget": "10,000 steps for dqn, 9 episodes for ppo"}),
+        ({"agent_settings": {"net_arch": [8]}}, {"network": "net_arch is null for dqn, [8] for ppo"}),
+        ({"context": {"tuning_trials": 30}}, {"tuning effort": "0 trials for dqn, 30 trials for ppo"}),
+    ],
+)
+def test_unequal_terms(tmp_path, options, terms):
+    write_run(tmp_path, agent="dqn")
+    write_run(tmp_path, agent="random", steps=4)
+    write_run(tmp_path, agent="ppo", **options)
+    (contest,) = contests_of(read_results([tmp_path]))
+    assert unequal_terms(contest) == terms
+    assert ("the terms differ" in verdict(contest)) == bool(terms)
+
+
+def test_training_aids_compete_and_other_rules_do_not(tmp_path):
+    for name, size, gap, score in (("small", 42, 100, 10), ("large", 84, 100, 50), ("easy", 84, 200, 900)):
+        options = {"game_settings": {"game": "bird", "size": size, "gap": gap}, "context": {"training_aids": ["size"]}}
+        write_seeds(tmp_path, name, "dqn", [score - 1, score, score + 1], **options)
+        write_seeds(tmp_path, name, "random", [0, 1, 2], **options)
+    easy, bird = verdicts(tmp_path)
+    assert easy.startswith("easy: dqn scores 900")
+    assert bird.startswith("bird: large leads small by 40")
+    assert bird.endswith("both beat random play; the terms differ in preprocessing or reward.")
