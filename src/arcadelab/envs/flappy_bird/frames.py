@@ -68,7 +68,7 @@ def _paint_box(canvas: Canvas, plane: np.ndarray, shade: int, top: int, bottom: 
 def _covered(spans: np.ndarray, begin: int, end: int) -> tuple[int, np.ndarray]:
     """The first cell that lies partly between `begin` and `end`, and the share of each such cell that does."""
     first, after = np.searchsorted(spans[:, 1], begin, side="right"), np.searchsorted(spans[:, 0], end)
-    shares = np.empty(max(after - first, 0), dtype=np.float32)
+    shares = np.empty(max(int(after - first), 0), dtype=np.float32)
     for number in range(len(shares)):
         low, high = spans[first + number, 0], spans[first + number, 1]
         shares[number] = (min(high, end) - max(low, begin)) / (high - low)

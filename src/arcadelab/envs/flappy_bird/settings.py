@@ -17,7 +17,7 @@ class FlappyBirdSettings(PixelSettings):
     keys: ClassVar[dict[tuple[str, ...], int]] = {("space",): 1, ("up",): 1}
 
     crop: Crop = (0, 404, 0, 288)
-    """The part of the screen to keep, as [top, bottom, left, right] in pixels: above the ground. `none` keeps it all."""
+    """The part of the screen to keep, as [top, bottom, left, right] in pixels: the sky. `none` keeps it all."""
     merge: Merge = "last"
     """How the last two frames of a step become one. Nothing flickers here, so the last is enough."""
     random_wait: Annotated[int, Field(ge=0, le=30)] = 0

@@ -16,7 +16,7 @@ from arcadelab.errors import InputError
 _BUTTONS = ("b", None, "select", "start", "up", "down", "left", "right", "a")
 _START_FRAMES = (60, 61)
 _MAX_BOOT_FRAMES = 600
-_MAX_ROM_BYTES = 2**20  # the game has 41 kB
+_MIN_ROM_BYTES, _MAX_ROM_BYTES = 40 * 1024, 2**20  # the game has 40 KiB after its header
 _PIP = f"{shlex.quote(sys.executable)} -m pip install"
 
 
@@ -39,8 +39,8 @@ def read_rom(path: str | None) -> bytes:
             rom = file.read(_MAX_ROM_BYTES)
     except (OSError, ValueError) as error:
         raise InputError(f"rom: cannot read '{path}'. Give the path of a Super Mario Bros .nes file.") from error
-    if not rom.startswith(b"NES\x1a"):
-        raise InputError(f"rom: '{path}' is not an NES ROM. Give the path of a Super Mario Bros .nes file.")
+    if not rom.startswith(b"NES\x1a") or len(rom) < _MIN_ROM_BYTES:
+        raise InputError(f"rom: '{path}' is not a whole NES ROM. Give the path of a Super Mario Bros .nes file.")
     return rom
 
 

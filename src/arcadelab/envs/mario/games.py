@@ -8,13 +8,13 @@ from gymnasium import spaces
 from arcadelab.envs.mario.console import Console, button_mask
 from arcadelab.envs.mario.memory import Status, frame_reward, read_status
 from arcadelab.envs.mario.settings import ACTION_SETS, MarioSettings
-from arcadelab.envs.pixels.source import FrameByFrame
+from arcadelab.envs.pixels.source import LAST, PREVIOUS, FrameByFrame
 from arcadelab.envs.pixels.view import View
 
 _HEIGHT, _WIDTH = 224, 240
 
 
-class _Moment(NamedTuple):
+class _Opening(NamedTuple):
     state: bytes
     status: Status
     screen: np.ndarray
@@ -32,21 +32,22 @@ class MarioGames(FrameByFrame):
         self.action_space = spaces.Discrete(len(self._buttons))
         self.scores = np.zeros(size)
         self._openings = self._play_openings(settings.random_wait)
-        self._states, self._statuses, self._screens = ([part] * size for part in self._openings[0])
+        state, status, screen = self._openings[0]
+        self._states, self._statuses, self._screens = [state] * size, [status] * size, [screen] * size
 
-    def _play_openings(self, longest_wait: int) -> list[_Moment]:
+    def _play_openings(self, longest_wait: int) -> list[_Opening]:
         console, openings = self._console, []
         console.emulator.set_state(console.level_start)
         for _ in range(longest_wait + 1):
             console.play(button_mask(""))
             status = read_status(console.ram())
-            openings.append(_Moment(console.emulator.get_state(), status, console.emulator.get_screen()))
+            openings.append(_Opening(console.emulator.get_state(), status, console.emulator.get_screen()))
         return openings
 
     def start(self, index: int, seed: int, wait: int, frames: np.ndarray) -> None:
         self._states[index], self._statuses[index], self._screens[index] = self._openings[wait]
-        self.view.reduce(self._screens[index], frames[0])
-        frames[1] = frames[0]
+        self.view.reduce(self._screens[index], frames[LAST])
+        frames[PREVIOUS] = frames[LAST]
 
     def play_game(self, index: int, actions: list[Any], frames: np.ndarray) -> tuple[float, bool, bool, bool]:
         self._console.emulator.set_state(self._states[index])
@@ -67,7 +68,7 @@ class MarioGames(FrameByFrame):
         self.view.reduce(self._screens[index], frame)
 
     def success(self, index: int) -> bool:
-        return bool(self._statuses[index].on_flag)
+        return self._statuses[index].on_flag
 
     def extras(self, index: int) -> dict[str, float]:
         return {"x_position": self._statuses[index].x}

@@ -1,0 +1,86 @@
+import gymnasium as gym
+import numpy as np
+import pytest
+
+from arcadelab.envs.atari import consoles
+from arcadelab.envs.atari.settings import AtariSettings, FroggerSettings
+from arcadelab.envs.pixels.view import View
+from arcadelab.errors import InputError
+
+UP = 1
+FROG = (110, 156, 66)
+# Found by search: the steps on which to hop up, after a wait of one frame, to bring the first frog home.
+HOPS_HOME = {11, 26, 29, 37, 41, 43, 55, 69, 81, 96, 109, 124}
+
+
+def frogger(**settings):
+    batch = FroggerSettings(**{"sticky_actions": 0, "random_wait": 0, **settings}).make_batch("frogger", 1)
+    batch.start(0, 0)
+    return batch
+
+
+def step(batch, action):
+    return batch.step(np.full(batch.size, action), np.ones(batch.size, bool))
+
+
+def test_the_first_step_counts_and_only_a_tapped_stick_hops_again():
+    for stick, hops in ("held", [1, 0]), ("tapped", [1, 1]):
+        batch = frogger(stick=stick)
+        assert [step(batch, UP).own_rewards[0] for _ in hops] == hops
+
+
+def test_a_frog_home_is_counted_once_and_is_a_success():
+    batch = frogger()
+    batch.source.advance(0, 0)
+    for number in range(140):
+        assert batch.success(0) == (number > max(HOPS_HOME))
+        step(batch, UP if number in HOPS_HOME or number == 130 else 0)
+        if number < max(HOPS_HOME):  # the frog is always in the picture, although it is drawn on alternate frames
+            assert (batch.picture(0) == FROG).all(axis=2).any()
+    assert (batch.extras(0), batch.scores()[0]) == ({"frogs_home": 1}, 61)
+    batch.start(0, 0)
+    assert (batch.extras(0), batch.success(0)) == ({"frogs_home": 0}, False)
+
+
+def test_each_of_five_frogs_is_a_death_and_the_last_ends_the_game():
+    batch = frogger(episode_per_life=True, death_penalty=100)
+    steps = [step(batch, UP)]
+    while not steps[-1].terminated:
+        steps.append(step(batch, UP))
+    assert sum(each.rewards[0] < -40 for each in steps) == 5
+    assert sum(each.life_ended[0] for each in steps) == 4
+
+
+@pytest.mark.parametrize("game", ["ALE/Frogger-v5", "ALE/Pong-v5", "ALE/Seaquest-v5"])
+def test_frames_and_rewards_are_those_of_ale_played_plainly(game):
+    settings = AtariSettings(sticky_actions=0, random_wait=0, colour="rgb", merge="last", frame_stack=1)
+    batch = settings.make_batch(game, 1)
+    batch.start(0, 0)
+    plain = gym.make(game, frameskip=1, repeat_action_probability=0.0)
+    plain.reset()
+    plain.step(0), plain.step(0)
+    view = View(settings, *plain.observation_space.shape[:2])
+    frame = np.empty(view.shape, np.uint8)
+    for action in np.random.default_rng(0).integers(plain.action_space.n, size=150):
+        ours, theirs = step(batch, action), [plain.step(action) for _ in range(4)]
+        view.reduce(theirs[-1][0], frame)
+        assert np.array_equal(ours.observations[0], frame)
+        assert ours.own_rewards[0] == sum(each[1] for each in theirs)
+
+
+def test_moving_to_an_emulator_of_its_own_does_not_change_a_game(monkeypatch):
+    def course():
+        batch = FroggerSettings().make_batch("frogger", 2)
+        batch.start(0, 1), batch.start(1, 2)
+        return [step(batch, action % 5) for action in range(30)], len(batch.source.consoles._own)
+
+    shared, none = course()
+    monkeypatch.setattr(consoles, "_SWAPS_PER_LOAD", 10)
+    own, some = course()
+    assert none == 0 < some
+    np.testing.assert_equal(own, shared)
+
+
+def test_an_unknown_game_gets_a_suggestion():
+    with pytest.raises(InputError, match="ALE/Breakout-v5"):
+        AtariSettings().make_batch("ALE/Brekout-v5", 1)

@@ -1,0 +1,72 @@
+import hashlib
+from importlib.util import find_spec
+from pathlib import Path
+
+import gymnasium as gym
+import pytest
+
+from arcadelab.envs.mario import console
+from arcadelab.envs.mario.memory import Status, frame_reward
+from arcadelab.envs.mario.settings import MarioSettings
+from arcadelab.errors import InputError
+
+CLEAR = Path(__file__).parents[1] / "data" / "mario-1-1-clear.txt"
+
+
+def play(actions):
+    env = gym.make("arcadelab/Mario-v0", sticky_actions=0, random_wait=0)
+    env.reset(seed=0)
+    total = 0
+    for steps, action in enumerate(actions, start=1):
+        _, reward, terminated, _, info = env.step(int(action))
+        total += reward
+        if terminated:
+            return steps, total, info
+    pytest.fail("the game never ended")
+
+
+def test_the_recorded_clear_reaches_the_flag():
+    assert play(CLEAR.read_text().strip()) == (544, 3013, {"score": 3013, "x_position": 3161, "is_success": True})
+
+
+def test_walking_into_the_first_enemy_ends_the_game():
+    _, total, info = play([0] * 100)
+    assert not info["is_success"] and 200 < total == info["score"] < info["x_position"] < 350
+
+
+@pytest.mark.parametrize(
+    ("x", "clock", "dying", "reward"),
+    [(103, 300, False, 3), (103, 299, False, 2), (95, 300, False, -5), (106, 300, False, 0), (103, 300, True, -15)],
+)
+def test_reward(x, clock, dying, reward):
+    assert frame_reward(Status(100, 300, True, False, False), Status(x, clock, True, dying, False)) == reward
+
+
+def test_a_rom_of_the_users_is_recorded_by_its_hash(tmp_path):
+    rom = console.read_rom(None)
+    (tmp_path / "my game").write_bytes(rom)
+    batch = MarioSettings(rom=str(tmp_path / "my game")).make_batch("mario", 1)
+    assert batch.provenance() == {"rom_sha1": hashlib.sha1(rom).hexdigest()}
+
+
+@pytest.mark.parametrize(
+    ("missing", "fix"),
+    [
+        ("stable_retro", "pip install 'stable-retro>=1.0.1,<2'"),
+        ("gym_super_mario_bros", "pip install --no-deps gym-super-mario-bros==7.4.0"),
+    ],
+)
+def test_a_missing_package_gives_the_command_that_installs_it(monkeypatch, missing, fix):
+    monkeypatch.setattr(console, "find_spec", lambda name: None if name == missing else find_spec(name))
+    with pytest.raises(InputError, match=fix):
+        MarioSettings().make_batch("mario", 1)
+
+
+def test_wrong_files_are_refused(tmp_path):
+    MarioSettings().make_batch("mario", 1)
+    rom = console.read_rom(None)
+    for name, content in {"text": b"hello", "short": rom[:1000], "other": rom[:-1] + bytes([rom[-1] ^ 1])}.items():
+        (tmp_path / name).write_bytes(content)
+    for name, reason in ("absent", "cannot read"), ("text", "not a"), ("short", "not a"), ("other", "only one ROM"):
+        with pytest.raises(InputError, match=f"rom: .*{reason}"):
+            MarioSettings(rom=str(tmp_path / name)).make_batch("mario", 1)
