@@ -139,7 +139,9 @@ class PQN(EpsilonGreedy):
             for index in dones.nonzero()[0]:
                 next_values[time, index] = self._value_at_end(infos[index])
         returns = q_lambda_returns(all_rewards, next_values, all_dones, self.gamma, self.q_lambda)
-        return Rollout(_concatenate(seen[:-1]), *(self._to_tensors(each).view(-1, 1) for each in (all_actions, returns)))
+        return Rollout(
+            _concatenate(seen[:-1]), *(self._to_tensors(each).view(-1, 1) for each in (all_actions, returns))
+        )
 
     def _value_at_end(self, info: dict[str, Any]) -> float:
         if not info.get("TimeLimit.truncated"):

@@ -17,7 +17,9 @@ class LearningRate:
 
     def __call__(self, progress_remaining: float) -> float:
         left = min(1.0, max(0.0, progress_remaining) / (1 - self.hold))
-        return self.initial * {"constant": 1.0, "linear": left, "cosine": (1 - math.cos(math.pi * left)) / 2}[self.shape]
+        return (
+            self.initial * {"constant": 1.0, "linear": left, "cosine": (1 - math.cos(math.pi * left)) / 2}[self.shape]
+        )
 
 
 @dataclass

@@ -50,7 +50,9 @@ def run(
 def train(
     game: Game,
     agent: Annotated[str, typer.Argument(metavar="AGENT", help="An agent from `arcadelab list`.")],
-    steps: Annotated[str | None, typer.Option(metavar="N", help="Agent steps, such as 5e5. Default: the game's.")] = None,
+    steps: Annotated[
+        str | None, typer.Option(metavar="N", help="Agent steps, such as 5e5. Default: the game's.")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N")] = 0,
     out: Out = None,
     sets: Sets = None,

@@ -79,7 +79,10 @@ def watch_run(
             write_video(pictures, video, batch.steps_per_second)
         else:
             show(pictures, batch.steps_per_second, f"{run.record.agent['name']} on {run.record.game['name']}")
-        print(f"Score {number(batch.scores()[0])}{', a success' * bool(batch.success(0))}.", *[f"Wrote {video}"] * bool(video))
+        print(
+            f"Score {number(batch.scores()[0])}{', a success' * bool(batch.success(0))}.",
+            *[f"Wrote {video}"] * bool(video),
+        )
 
 
 def play_game(name: str, sets: Sequence[str]) -> None:

@@ -76,7 +76,9 @@ class TerminalObserver(Observer):
             self.note(f"{count}{job.label} failed: {outcome.message}")
         elif outcome.status == "finished" and job.test:
             record = read_record(job.folder)
-            self.note(f"{count}{job.label}: test score {number(record.latest_score)} in {duration(record.wall_seconds)}")
+            self.note(
+                f"{count}{job.label}: test score {number(record.latest_score)} in {duration(record.wall_seconds)}"
+            )
         if self._live and self._ended == self._total:
             self._live.stop()
 

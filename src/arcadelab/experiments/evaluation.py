@@ -38,7 +38,12 @@ class Evaluator:
     """It has games of its own and leaves the global random streams as they were, so it cannot change training."""
 
     def __init__(
-        self, kind: str, game: GameSettings, protocol: Evaluation, gamma: float, on_step: Callable[[], None] = lambda: None
+        self,
+        kind: str,
+        game: GameSettings,
+        protocol: Evaluation,
+        gamma: float,
+        on_step: Callable[[], None] = lambda: None,
     ) -> None:
         self._kind, self._game, self._protocol, self._gamma, self._on_step = kind, game, protocol, gamma, on_step
         self._batch: GameBatch | None = None

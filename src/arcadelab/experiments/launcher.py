@@ -59,7 +59,10 @@ def _run(message: dict[str, Any], heartbeat: Any, outcomes: Any) -> None:
 
     sys.path += [entry for entry in message["import_path"] if entry not in sys.path]
     try:
-        with claim(message["folder"], _SECONDS_FOR_A_LOST_WORKER_TO_GO), (message["folder"] / WORKER_LOG).open("a") as log:
+        with (
+            claim(message["folder"], _SECONDS_FOR_A_LOST_WORKER_TO_GO),
+            (message["folder"] / WORKER_LOG).open("a") as log,
+        ):
             os.dup2(log.fileno(), sys.stdout.fileno())
             os.dup2(log.fileno(), sys.stderr.fileno())
             outcome = carry_out(pickle.loads(message["job"]), should_stop)

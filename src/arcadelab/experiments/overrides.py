@@ -45,7 +45,9 @@ class Overrides:
     def peek(self, scopes: Iterable[str], keys: Iterable[str]) -> dict[str, Any]:
         """The values for these keys. `scopes` go from the widest to the narrowest, which wins."""
         keys = set(keys)
-        return {each.key: each.value for scope in scopes for each in self._all if each.scope == scope and each.key in keys}
+        return {
+            each.key: each.value for scope in scopes for each in self._all if each.scope == scope and each.key in keys
+        }
 
     def take(
         self, scopes: Iterable[str], keys: Iterable[str], needs: Callable[[str], str | None] = lambda _: None

@@ -52,7 +52,8 @@ def make_plan(
     from_above = settable.take([""], Study.model_fields.keys() - _SET_ELSEWHERE)
     checked = Layers(source, values).under(SOURCE, from_above).validate(Study)
     games, agents = (
-        _entries(getattr(checked, key), key[:-1], SOURCE if key in from_above else source) for key in ("games", "agents")
+        _entries(getattr(checked, key), key[:-1], SOURCE if key in from_above else source)
+        for key in ("games", "agents")
     )
     runs = sum(entry.size for entry in games) * sum(entry.size for entry in agents) * len(checked.seeds)
     if runs > MOST_RUNS:

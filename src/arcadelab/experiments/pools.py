@@ -76,7 +76,9 @@ def _run_on_dask_worker(job: Job) -> Outcome:
     from distributed import get_worker
 
     if not job.folder.is_dir():
-        return Outcome("failed", f"a Dask worker cannot see {job.folder}. Put --out on a folder that all machines share.")
+        return Outcome(
+            "failed", f"a Dask worker cannot see {job.folder}. Put --out on a folder that all machines share."
+        )
     dask_worker = get_worker()
     task = dask_worker.state.tasks[dask_worker.get_current_task()]
     # Dask cannot interrupt a task. It marks it, once the command that wanted it has gone.

@@ -120,7 +120,9 @@ class _Run:
             return None
         try:
             with own_global_streams(games[0].seed):
-                return record_median_game(self._kind, self._job.game, games, self._job.folder / VIDEO, self._should_stop)
+                return record_median_game(
+                    self._kind, self._job.game, games, self._job.folder / VIDEO, self._should_stop
+                )
         except Exception as error:  # a run is worth more than its video
             print(f"No video: {error}")
             return None

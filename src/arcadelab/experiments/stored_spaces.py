@@ -39,7 +39,9 @@ def space_from_json(stored: dict[str, Any]) -> spaces.Space[Any]:
             shape, dtype = tuple(stored["shape"]), np.dtype(stored["dtype"])
             if math.prod(shape) > _MOST_NUMBERS:
                 raise ValueError(f"a space is over the limit of {_MOST_NUMBERS:,} numbers")
-            low, high = (np.resize(np.array(stored[side], np.longdouble), shape).astype(dtype) for side in ("low", "high"))
+            low, high = (
+                np.resize(np.array(stored[side], np.longdouble), shape).astype(dtype) for side in ("low", "high")
+            )
             return spaces.Box(low, high, shape, dtype.type)
         case "discrete":
             return spaces.Discrete(stored["n"], start=stored["start"])

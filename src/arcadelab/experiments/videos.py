@@ -20,7 +20,12 @@ _RECORDED_PER_SECOND = 15  # every run records a video, and its cost is in the p
 
 
 def pictures_of(
-    batch: GameBatch, seed: int, act: Callable[[np.ndarray], Any], steps: int, stride: int = 1, channels: int | None = None
+    batch: GameBatch,
+    seed: int,
+    act: Callable[[np.ndarray], Any],
+    steps: int,
+    stride: int = 1,
+    channels: int | None = None,
 ) -> Iterator[np.ndarray]:
     """Every `stride`th picture and the last. With `channels` per frame, what the agent sees stands beside each."""
     observations = batch.start(0, seed)[None]

@@ -42,7 +42,11 @@ class Worker:
         self._complaints = tempfile.TemporaryFile()  # noqa: SIM115 (closed in `close`)
         command = [sys.executable, "-P", "-m", "arcadelab.experiments.launcher", str(os.getpid())]
         self._launcher: Any = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._complaints, env=os.environ | _ENVIRONMENT
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._complaints,
+            env=os.environ | _ENVIRONMENT,
         )
         self._replies: queue.SimpleQueue[int | Outcome | None] = queue.SimpleQueue()
         self._listener = threading.Thread(target=self._listen, daemon=True)

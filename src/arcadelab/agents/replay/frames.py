@@ -76,7 +76,9 @@ class FrameStore:
 
     def get(self, times: np.ndarray, next_times: np.ndarray, envs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rows = len(self._addresses)
-        wanted = np.stack([self._addresses[times % rows, envs, _OBSERVATION], self._addresses[next_times % rows, envs, _NEXT]])
+        wanted = np.stack(
+            [self._addresses[times % rows, envs, _OBSERVATION], self._addresses[next_times % rows, envs, _NEXT]]
+        )
         addresses = wanted.ravel().tolist()
         frames = {address: self._read(address) for address in set(addresses)}
         pixels = bytearray().join(map(frames.__getitem__, addresses))
