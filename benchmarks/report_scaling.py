@@ -14,8 +14,8 @@ from arcadelab.results.reading import read_results
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from synthetic_runs import write_seeds
 
-# Agents and seeds. Both grow, since some of the work is per run and some per pair of agents.
-WARM_UP, SMALL, LARGE = (2, 2), (10, 10), (40, 25)
+# Agents and seeds. More agents cost more than more seeds: they add figures and pairs to compare.
+WARM_UP, SMALL, LARGE = (2, 2), (10, 10), (100, 10)
 
 
 def _report_seconds(agents: int, seeds: int) -> float:

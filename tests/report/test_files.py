@@ -156,7 +156,7 @@ def test_a_lone_run_that_never_scores_still_has_its_figures(tmp_path):
 
 
 def test_escapes():
-    assert latex.escape(r"[a]_b & 5% \x ~") == r"{[}a{]}\_b \& 5\% \textbackslash{}x \textasciitilde{}"
+    assert latex.escape(r"[a]_b & 5% \x ~") == r"{}[a]\_b \& 5\% \textbackslash{}x \textasciitilde{}"
     assert markdown.escape("- ![a](b) *c*\n|<d> [1 to 2]") == r"\- ![a]\(b) \*c\* \|\<d\> [1 to 2]"
 
 

@@ -92,7 +92,7 @@ def _settings(contest: Contest) -> Iterator[Table]:
                 holders.setdefault(setting(values[key]), []).append(name)
         sizes = {value: len(names) for value, names in holders.items()}
         commonest = max(sizes, key=sizes.__getitem__)
-        if sizes[commonest] == len(resolved):
+        if sizes[commonest] == len(resolved) or all(names == [value] for value, names in holders.items()):
             continue
         if sum(sizes.values()) == len(resolved) and sizes[commonest] > max(2, len(resolved) / 2):
             del holders[commonest]

@@ -10,7 +10,7 @@ from arcadelab.report.contests import DEFAULT_TARGET_SHARE, Contest
 from arcadelab.report.differences import Comparison
 from arcadelab.report.intervals import interquartile_mean, mean_interval
 from arcadelab.report.verdicts import leader_comparisons, seeds_to_settle
-from arcadelab.report.wording import MISSING, fixed_format, percent, spell, whole
+from arcadelab.report.wording import MISSING, counted, fixed_format, percent, spell, whole
 from arcadelab.results.logs import EVALUATION_COLUMNS
 
 MOST_ROWS_UNFOLDED = 20
@@ -37,9 +37,10 @@ def score_table(contest: Contest) -> Iterator[Table]:
         Column("Cut off", [each.per_run("truncated").mean() or np.nan for each in rows], percent),
     ]
     games = sorted({len(run.test_games) for each in rows for run in each.finished})
+    played = " or ".join(counted(count, "test game") for count in games)
     shown = _with_numbers(measures)
     note = (
-        f"A seed's score is the mean of its final model's {' or '.join(map(whole, games))} test games. Brackets hold "
+        f"A seed's score is its final model's mean over {played}. Brackets hold "
         "95% intervals over seeds. IQM is the mean of the middle half of the seeds. Length is in agent steps."
     )
     if shown[-1] is measures[-1]:

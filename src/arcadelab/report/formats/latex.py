@@ -8,7 +8,6 @@ from arcadelab.report.wording import MINUS, MISSING, one_line
 _ESCAPES = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
-        **{character: f"{{{character}}}" for character in "[]*"},  # at the start of a row they would bind to \\
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
@@ -23,7 +22,9 @@ _LONGEST_UNWRAPPED = 50  # characters
 
 
 def escape(text: str) -> str:
-    return one_line(text).translate(_ESCAPES)
+    plain = one_line(text).translate(_ESCAPES)
+    # At the start of a row, these would be read as options of the command before.
+    return "{}" + plain if plain.lstrip().startswith(("[", "*")) else plain
 
 
 def table_latex(table: Table) -> str:

@@ -66,16 +66,20 @@ class CurvePlot:
     logarithmic: bool = False
 
     def figures(self, found: Sequence[Bundle], lines: Sequence[Reference] = ()) -> Iterator[Figure]:
+        if not found:
+            return
+        x, y = np.concatenate([curve for bundle in found for curve in bundle.every_run], axis=1)
+        heights = [y.min(), y.max(), *(line.score for line in lines)]
+        corners = np.array([[min(0, x.min()), min(heights)], [x.max(), max(heights)]])
         for part, batch in batches(found):
             legend = [bundle.key for bundle in batch] + [line.key for line in lines if line.key.label]
-            yield Figure(self.name, self.title + part, self.caption, partial(self._draw, found, batch, lines), legend)
+            yield Figure(self.name, self.title + part, self.caption, partial(self._draw, corners, batch, lines), legend)
 
-    def _draw(self, found: Sequence[Bundle], batch: Sequence[Bundle], lines: Sequence[Reference], axes: Axes) -> None:
-        points = np.concatenate([np.transpose(curve) for bundle in found for curve in bundle.every_run])
-        if self.logarithmic and (points[:, 1] > 0).all():
+    def _draw(self, corners: Floats, batch: Sequence[Bundle], lines: Sequence[Reference], axes: Axes) -> None:
+        if self.logarithmic and corners[0, 1] > 0:
             axes.set_yscale("log")
         # The runs set the limits, the same in every part. A band from three seeds would squash them flat.
-        axes.update_datalim([*points, *((points[0, 0], line.score) for line in lines)])
+        axes.update_datalim(corners)
         axes.margins(x=0.01)
         axes.autoscale_view()
         axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim(), xlabel=self.x_label, ylabel=self.y_label)
