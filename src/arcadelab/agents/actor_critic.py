@@ -4,19 +4,30 @@ from typing import Any, ClassVar
 
 import stable_baselines3 as sb3
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
-from stable_baselines3.common.policies import BasePolicy
+from stable_baselines3.common.policies import ActorCriticCnnPolicy, BasePolicy, MultiInputActorCriticPolicy
 
 from arcadelab.agents.policies import ActorCritic
 from arcadelab.agents.resumable import Resumable
 
 
+class CnnActorCritic(ActorCriticCnnPolicy, ActorCritic):  # type: ignore[misc]
+    pass
+
+
+class MultiInputActorCritic(MultiInputActorCriticPolicy, ActorCritic):  # type: ignore[misc]
+    pass
+
+
 class _OnPolicyLearner(Resumable, OnPolicyAlgorithm):
-    policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = {**sb3.PPO.policy_aliases, "MlpPolicy": ActorCritic}
+    policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = {
+        "MlpPolicy": ActorCritic,
+        "CnnPolicy": CnnActorCritic,
+        "MultiInputPolicy": MultiInputActorCritic,
+    }
 
     def collect_rollouts(self, env: Any, callback: Any, rollout_buffer: Any, n_rollout_steps: int) -> bool:
         # SB3 rounds a budget up to whole rollouts, which would give these agents more steps than the others.
-        fewest = 2 if self.n_envs == 1 else 1  # one transition has no spread to normalize
-        rollout_buffer.buffer_size = min(n_rollout_steps, max(fewest, self.vector_steps_left()))
+        rollout_buffer.buffer_size = min(n_rollout_steps, max(1, self.vector_steps_left()))
         self._progress_before_rollout = self._current_progress_remaining
         return super().collect_rollouts(env, callback, rollout_buffer, rollout_buffer.buffer_size)
 
@@ -27,9 +38,14 @@ class _OnPolicyLearner(Resumable, OnPolicyAlgorithm):
         self._current_progress_remaining = progress
 
 
-class PPO(_OnPolicyLearner, sb3.PPO):  # type: ignore[misc]
+class PPO(_OnPolicyLearner, sb3.PPO):
     pass
 
 
-class A2C(_OnPolicyLearner, sb3.A2C):  # type: ignore[misc]
-    pass
+class A2C(_OnPolicyLearner, sb3.A2C):
+    def train(self) -> None:
+        # A last rollout of one transition has no spread to normalize. SB3's PPO checks this itself.
+        wanted = self.normalize_advantage
+        self.normalize_advantage = wanted and self.rollout_buffer.buffer_size * self.n_envs > 1
+        super().train()
+        self.normalize_advantage = wanted

@@ -49,7 +49,7 @@ class Body(BaseFeaturesExtractor):
     ) -> None:
         widths = [encoded_width, *net_arch]
         super().__init__(observation_space, widths[-1])
-        self.bfloat16 = bfloat16
+        self.prefers_bfloat16 = bfloat16
         self.dense = nn.Sequential()
         for inputs, outputs in zip(widths, net_arch, strict=False):
             self.dense.append(CastLinear(inputs, outputs))
@@ -58,7 +58,7 @@ class Body(BaseFeaturesExtractor):
             self.dense.append(nn.ReLU(inplace=True) if activation == "relu" else nn.Tanh())
 
     def arithmetic(self, device: torch.device) -> torch.dtype:
-        return torch.bfloat16 if self.bfloat16 and has_native_bfloat16(device) else torch.float32
+        return torch.bfloat16 if self.prefers_bfloat16 and has_native_bfloat16(device) else torch.float32
 
     def encode(self, observations: Tensor, dtype: torch.dtype) -> Tensor:
         raise NotImplementedError
@@ -105,7 +105,7 @@ class SetBody(Body):
         self._count, self._width = count, width
         self.register_buffer("scale", torch.tensor(1.0 if scale is None else scale, dtype=torch.float32))
         self.register_buffer("object_inputs", torch.tensor(each).flatten(), persistent=False)
-        self.register_buffer("direct_inputs", torch.tensor(direct), persistent=False)
+        self.register_buffer("direct_inputs", torch.tensor(direct, dtype=torch.int64), persistent=False)
         self.first = CastLinear(width + len(context), _OBJECT_CODE_WIDTH)
         self.second = CastLinear(_OBJECT_CODE_WIDTH, _OBJECT_CODE_WIDTH)
 

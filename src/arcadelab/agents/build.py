@@ -77,7 +77,7 @@ def build_agent(settings: AgentSettings, task: Task, env: VecEnv, seed: int) -> 
 
 
 def build_policy(settings: AgentSettings, task: Task) -> Any:
-    """An untrained policy of the same shape as the agent's. It needs no game, and leaves torch's random stream alone."""
+    """An untrained policy of the same shape as the agent's. It needs no game and leaves torch's random stream alone."""
     policy_class = _algorithm(settings).policy_aliases["MlpPolicy"]
     if not isinstance(settings, LearnerSettings):
         return policy_class(task.observation_space, task.action_space)

@@ -13,7 +13,7 @@ from arcadelab.agents.policies import CnnQPolicy, MultiInputQPolicy, QPolicy
 from arcadelab.agents.rules import q_target, td_loss
 
 
-class DQN(ReplayLearner, sb3.DQN):  # type: ignore[misc]
+class DQN(ReplayLearner, sb3.DQN):
     """SB3's DQN, with its arguments and these: see the settings reference for `double`, `dueling` and the rest."""
 
     policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = {

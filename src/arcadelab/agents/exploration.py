@@ -1,5 +1,6 @@
 """Epsilon-greedy acting in which each environment explores on its own draw."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 import numpy as np
 import torch
 from gymnasium import spaces
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import VecMonitor, is_vecenv_wrapped
 
 from arcadelab.agents.resumable import Resumable
 from arcadelab.agents.schedules import Epsilon
@@ -49,15 +52,28 @@ class EpsilonGreedy(Resumable):
         history = asdict(self._epsilon) if hasattr(self, "_epsilon") else {}
         self._epsilon: Epsilon = Epsilon(**history | self._epsilon_settings())
         self._explorer = np.random.default_rng(None if self.seed is None else [self.seed, 0])
-        weights = np.array(self.random_action_weights or np.ones(self.action_space.n), dtype=float)
+        count = int(self.action_space.n)
+        weights = np.ones(count) if self.random_action_weights is None else np.array(self.random_action_weights, float)
+        if weights.shape != (count,) or not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
+            raise ValueError(f"random_action_weights needs {count} weights, none negative and one above 0")
         self._action_thresholds = np.cumsum(weights / weights.sum())[:-1]
 
     def _setup_learn(self, *args: Any, **kwargs: Any) -> Any:
         prepared = super()._setup_learn(*args, **kwargs)
         if self.num_timesteps == 0:
             self._epsilon = Epsilon(**self._epsilon_settings())
+        if self.epsilon_schedule in ("exponential-episode", "adaptive") and not self._is_monitored():
+            warnings.warn(
+                f"epsilon_schedule {self.epsilon_schedule!r} stands still unless episodes are reported: "
+                "wrap the environment in Monitor or VecMonitor",
+                stacklevel=2,
+            )
         self._update_epsilon()
         return prepared
+
+    def _is_monitored(self) -> bool:
+        assert self.env is not None
+        return is_vecenv_wrapped(self.env, VecMonitor) or self.env.env_is_wrapped(Monitor)[0]
 
     def _update_info_buffer(self, infos: list[dict[str, Any]], dones: np.ndarray | None = None) -> None:
         super()._update_info_buffer(infos, dones)

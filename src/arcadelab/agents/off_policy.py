@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
+from stable_baselines3.common.type_aliases import RolloutReturn, TrainFreq, TrainFrequencyUnit
 
 from arcadelab.agents.exploration import EpsilonGreedy
 from arcadelab.agents.replay.buffer import Replay
@@ -27,13 +28,14 @@ class ReplayLearner(EpsilonGreedy, OffPolicyAlgorithm):
     def _setup_model(self) -> None:
         ours = self.replay_buffer_class is None
         if ours:
+            self.optimize_memory_usage = False  # ours always stores an observation once
             self.replay_buffer = Replay(
                 *(self.buffer_size, self.observation_space, self.action_space, self.device, self.n_envs),
                 **self._replay_options(),
             )
         # SB3 would otherwise set up an n-step buffer of its own, or refuse one for dict observations.
         n_steps, self.n_steps = self.n_steps, 1 if ours else self.n_steps
-        super()._setup_model()  # type: ignore[safe-super]
+        super()._setup_model()
         self.n_steps = n_steps
         if ours:
             self.replay_buffer_class = None
@@ -45,6 +47,14 @@ class ReplayLearner(EpsilonGreedy, OffPolicyAlgorithm):
         if isinstance(self.replay_buffer, Replay) and (reset_num_timesteps or self._last_obs is None):
             self.replay_buffer.cut_episodes()
         return super()._setup_learn(total_timesteps, callback, reset_num_timesteps, *args, **kwargs)
+
+    def collect_rollouts(
+        self, env: Any, callback: Any, train_freq: TrainFreq, *args: Any, **kwargs: Any
+    ) -> RolloutReturn:
+        # SB3 rounds a budget up to a multiple of `train_freq`.
+        if train_freq.unit == TrainFrequencyUnit.STEP and 0 < self.vector_steps_left() < train_freq.frequency:
+            train_freq = TrainFreq(self.vector_steps_left(), train_freq.unit)
+        return super().collect_rollouts(env, callback, train_freq, *args, **kwargs)
 
     def _on_step(self) -> None:
         super()._on_step()

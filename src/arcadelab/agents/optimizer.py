@@ -14,8 +14,9 @@ class FusedAdam(torch.optim.Adam):
     def descend(self, loss: Tensor, max_grad_norm: float | None) -> None:
         """`zero_grad`, `backward`, `clip_grad_norm_` and `step`, with the clipping done inside the fused kernel."""
         (group,) = self.param_groups
-        parameters = group["params"]
-        gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, parameters)]
+        found = torch.autograd.grad(loss, group["params"], allow_unused=True)
+        parameters = [each for each, gradient in zip(group["params"], found, strict=True) if gradient is not None]
+        gradients = [gradient.contiguous() for gradient in found if gradient is not None]
         shrink = None
         if max_grad_norm is not None:
             norm = torch.linalg.vector_norm(torch.stack(torch._foreach_norm(gradients)))

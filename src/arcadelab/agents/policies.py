@@ -1,8 +1,9 @@
 """SB3 policies that hand raw observations to our bodies, and tell the value of what they choose."""
 
-from typing import Any
+from typing import Any, cast
 
 import torch
+from gymnasium import spaces
 from sb3_contrib.qrdqn.policies import QRDQNPolicy, QuantileNetwork
 from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, CombinedExtractor, NatureCNN, create_mlp
@@ -21,8 +22,8 @@ class RawInputs(BasePolicy):
     _every_module: tuple[nn.Module, ...] = ()
 
     def extract_features(self, obs: PyTorchObs, features_extractor: BaseFeaturesExtractor) -> Tensor:
-        if isinstance(features_extractor, Body) and isinstance(obs, Tensor):
-            return features_extractor.forward(obs)
+        if isinstance(features_extractor, Body) and isinstance(self.observation_space, spaces.Box):
+            return features_extractor.forward(cast(Tensor, obs))
         return super().extract_features(obs, features_extractor)
 
     def set_training_mode(self, mode: bool) -> None:
@@ -35,6 +36,7 @@ class RawInputs(BasePolicy):
 class QNet(QNetwork, RawInputs):
     def __init__(self, *args: Any, dueling: bool = False, layer_norm: bool = False, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self._switches = {"dueling": dueling, "layer_norm": layer_norm}
         normalize: list[type[nn.Module]] = [nn.LayerNorm] if layer_norm else []
 
         def stream(outputs: int) -> nn.Sequential:
@@ -50,6 +52,9 @@ class QNet(QNetwork, RawInputs):
         features = self.extract_features(obs, self.features_extractor)
         q_values: Tensor = self.q_net.forward(features)
         return q_values if self.value_net is None else dueling_q(self.value_net.forward(features), q_values)
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        return super()._get_constructor_parameters() | self._switches
 
 
 class QPolicy(DQNPolicy):
@@ -104,7 +109,7 @@ class QuantilePolicy(QRDQNPolicy):
         return actions, values
 
 
-class ActorCritic(ActorCriticPolicy, RawInputs):
+class ActorCritic(ActorCriticPolicy, RawInputs):  # type: ignore[misc]  # SB3 itself widens extract_features
     def act(self, observations: Tensor, deterministic: bool) -> tuple[Tensor, Tensor]:
         actions, values, _ = self.forward(observations, deterministic)
         return actions, torch.flatten(values)

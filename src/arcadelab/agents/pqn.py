@@ -41,7 +41,7 @@ def _rows(observations: Any, rows: Tensor) -> Any:
 class PQN(EpsilonGreedy):
     policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = dict.fromkeys(("MlpPolicy", *_EXTRACTORS), OnlineQPolicy)
     policy: OnlineQPolicy
-    dump_logs = OnPolicyAlgorithm.dump_logs  # type: ignore[assignment]
+    dump_logs = OnPolicyAlgorithm.dump_logs
 
     def __init__(
         self,

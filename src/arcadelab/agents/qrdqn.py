@@ -3,16 +3,26 @@
 from typing import Any, ClassVar
 
 import sb3_contrib
+from sb3_contrib.qrdqn.policies import CnnPolicy, MultiInputPolicy
 from stable_baselines3.common.policies import BasePolicy
 
 from arcadelab.agents.off_policy import ReplayLearner
 from arcadelab.agents.policies import QuantilePolicy
 
 
-class QRDQN(ReplayLearner, sb3_contrib.QRDQN):  # type: ignore[misc]
+class CnnQuantilePolicy(CnnPolicy, QuantilePolicy):
+    pass
+
+
+class MultiInputQuantilePolicy(MultiInputPolicy, QuantilePolicy):
+    pass
+
+
+class QRDQN(ReplayLearner, sb3_contrib.QRDQN):
     policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = {
-        **sb3_contrib.QRDQN.policy_aliases,
         "MlpPolicy": QuantilePolicy,
+        "CnnPolicy": CnnQuantilePolicy,
+        "MultiInputPolicy": MultiInputQuantilePolicy,
     }
 
     def __init__(self, policy: Any, env: Any, *args: Any, n_quantiles: int | None = None, **kwargs: Any) -> None:

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.type_aliases import PyTorchObs
 from torch import Tensor
@@ -28,6 +29,7 @@ class RandomAgent(BaseAlgorithm):
 
     def __init__(self, policy: Any, env: Any, _init_setup_model: bool = True, **kwargs: Any) -> None:
         super().__init__(policy, env, learning_rate=0.0, support_multi_env=True, **kwargs)
+        self.set_logger(Logger(None, []))  # callbacks expect one
         if _init_setup_model:
             self._setup_model()
 

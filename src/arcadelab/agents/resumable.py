@@ -42,9 +42,12 @@ class Resumable(BaseAlgorithm):
         if silent and not own_logger:
             self.set_logger(Logger(None, []))
         try:
-            return super()._setup_learn(total_timesteps, callback, reset_num_timesteps, tb_log_name, progress_bar)
+            prepared = super()._setup_learn(total_timesteps, callback, reset_num_timesteps, tb_log_name, progress_bar)
         finally:
             self._custom_logger = own_logger
+        if self.num_timesteps:  # a longer budget has more left than the finished one, whose learning rate may be zero
+            self._update_current_progress_remaining(self.num_timesteps, self._total_timesteps)
+        return prepared
 
     def _update_info_buffer(self, infos: list[dict[str, Any]], dones: np.ndarray | None = None) -> None:
         assert dones is not None

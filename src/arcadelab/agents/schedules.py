@@ -40,17 +40,23 @@ class Epsilon:
     def __post_init__(self) -> None:
         if self.schedule not in EPSILON_SCHEDULES:
             raise ValueError(f"epsilon_schedule must be one of {EPSILON_SCHEDULES}, not {self.schedule!r}")
+        if self.schedule != "linear" and not (0 < self.final <= self.initial and self.fraction > 0):
+            raise ValueError(
+                f"epsilon_schedule {self.schedule!r} needs 0 < exploration_final_eps <= exploration_initial_eps "
+                "and an exploration_fraction above 0"
+            )
 
     def value(self, steps: int, progress: float) -> float:
         if self.schedule == "linear":
-            epsilon = self.initial + (self.final - self.initial) * min(1.0, progress / self.fraction)
+            share = progress / self.fraction if progress < self.fraction else 1.0
+            epsilon = self.initial + (self.final - self.initial) * share
         elif self.schedule == "exponential-step":
             epsilon = self._exponential(steps, progress)
         elif self.schedule == "exponential-episode":
             epsilon = self._exponential(self.episodes, self.progress_at_last_episode)
         else:
             epsilon = self.initial * self.adapted
-        return max(self.final, epsilon)
+        return max(min(self.initial, self.final), epsilon)  # as in SB3, a linear schedule may also rise
 
     def _exponential(self, count: int, progress: float) -> float:
         if self.decay is not None:

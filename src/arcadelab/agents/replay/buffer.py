@@ -117,8 +117,20 @@ class Replay(ReplayBuffer):
             self._transitions, times, envs, self._now, self.n_steps, self.gamma
         )
         observations, following = (self._normalize_obs(each, env) for each in self.store.get(times, last_times, envs))
-        fields = (observations, actions, following, terminals, self._normalize_reward(returns, env), discounts)
+        if env is not None:
+            returns = self._normalized_returns(times, last_times, envs, env)
+        fields = (observations, actions, following, terminals, returns, discounts)
         return ReplayBufferSamples(*map(self._tensor, fields))
+
+    def _normalized_returns(
+        self, times: np.ndarray, last_times: np.ndarray, envs: np.ndarray, env: VecNormalize
+    ) -> np.ndarray:
+        """VecNormalize clips each reward, which differs from clipping their sum."""
+        ahead = np.arange(self.n_steps)
+        steps = times[:, None] + ahead
+        rewards = env.normalize_reward(self._transitions["reward"][steps % self.buffer_size, envs[:, None]])
+        discounted = np.where(steps <= last_times[:, None], rewards * self.gamma**ahead, 0)
+        return discounted.sum(axis=1, keepdims=True, dtype=np.float32)
 
     def _tensor(self, array: Any) -> Any:
         if isinstance(array, dict):

@@ -22,6 +22,8 @@ class FrameStore:
     """
 
     def __init__(self, shape: tuple[int, ...], rows: int, n_envs: int, channels_per_frame: int) -> None:
+        if channels_per_frame < 1 or shape[0] % channels_per_frame:
+            raise ValueError(f"channels_per_frame must divide the {shape[0]} channels; it is {channels_per_frame}")
         self._shape = shape
         self._depth = shape[0] // channels_per_frame
         self._frame_bytes = int(np.prod(shape)) // self._depth
@@ -38,21 +40,24 @@ class FrameStore:
     def add(self, time: int, observations: np.ndarray, next_observations: np.ndarray) -> None:
         rows = len(self._addresses)
         first_page_before = self._open_page
-        for env, addresses in enumerate(self._addresses[time % rows]):
-            addresses[_OBSERVATION] = self._keep(env, observations[env])
-            addresses[_NEXT] = self._keep(env, next_observations[env])
+        row = self._addresses[time % rows]
+        # A frame that never changes is written anew once per lap, or it would keep every later page alive.
+        oldest_shared = int(row.max())
+        for env, addresses in enumerate(row):
+            addresses[_OBSERVATION] = self._keep(env, observations[env], oldest_shared)
+            addresses[_NEXT] = self._keep(env, next_observations[env], oldest_shared)
         if self._open_page != first_page_before and time >= rows:
             # No transition uses a frame older than the oldest transition's oldest.
             first_needed = self._addresses[(time + 1) % rows].min() // self._page_bytes
             self._pages = {number: page for number, page in self._pages.items() if number >= first_needed}
 
-    def _keep(self, env: int, stack: np.ndarray) -> list[int]:
+    def _keep(self, env: int, stack: np.ndarray, oldest_shared: int) -> list[int]:
         """The addresses of a stack's frames, writing those that the environment's last stack did not have."""
-        pixels, size = stack.tobytes(), self._frame_bytes
+        pixels, size = np.asarray(stack, np.uint8).tobytes(), self._frame_bytes
         known = self._latest[env]
         frames = [pixels[start : start + size] for start in range(0, len(pixels), size)]
         for frame in frames:
-            if frame not in known:
+            if known.get(frame, -1) < oldest_shared:
                 known[frame] = self._write(frame)
         self._latest[env] = {frame: known[frame] for frame in frames}
         return [known[frame] for frame in frames]
