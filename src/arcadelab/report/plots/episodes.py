@@ -7,7 +7,7 @@ from arcadelab.report.contests import Contest
 from arcadelab.report.plots.curves import CurvePlot, bundles
 
 VIEWS = {
-    "reward": ("Reward per episode", "The reward that the agent learns from, in games played while exploring."),
+    "reward": ("Reward per episode", "The reward of the training games, which are played while exploring."),
     "length": ("Episode length (steps)", "With the same budget of steps, longer games mean fewer of them."),
     "reward per step": ("Reward per step", "The reward of the training games divided by their length."),
 }
