@@ -1,0 +1,89 @@
+"""Toy tasks with known answers."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+import torch
+from agents.toy_tasks import STATES, Identity, KnownValues, many, small
+
+from arcadelab.agents import A2C, DQN, PPO, PQN, QRDQN
+from arcadelab.agents.build import build_agent, build_policy, count_parameters
+from arcadelab.agents.registry import AGENTS
+from arcadelab.agents.schedules import LearningRate
+from arcadelab.agents.task import Task, with_network_chosen
+
+REPLAY = {"buffer_size": 200, "batch_size": 32, "train_freq": 1, "target_update_interval": 16}
+SWITCHES = [
+    {"double": double, "dueling": dueling, "prioritized": prioritized, "n_steps": n_steps}
+    for double, dueling, prioritized, n_steps in product([False, True], [False, True], [False, True], [1, 3])
+]
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "options"),
+    [
+        *((DQN, REPLAY | switches) for switches in SWITCHES),
+        (DQN, REPLAY | {"loss": "squared", "tau": 0.3, "target_update_interval": 4}),
+        (QRDQN, REPLAY | {"n_steps": 1}),
+        (QRDQN, REPLAY | {"n_steps": 3}),
+        (PQN, {"q_lambda": 0.0, "n_epochs": 2}),
+        (PQN, {"q_lambda": 0.9, "n_epochs": 2, "dueling": True}),
+        (PPO, {"n_epochs": 2, "n_steps": 4}),
+        (A2C, {"n_steps": 2}),
+    ],
+)
+def test_values_under_time_outs_and_true_ends(algorithm, options):
+    table = {"policy_kwargs": {"net_arch": []}, "learning_rate": LearningRate(0.15, hold=0.5)}
+    agent = small(algorithm, many(KnownValues), gamma=0.75, **table, **options).learn(1000)
+    _, values = agent.policy.act(torch.tensor(STATES), deterministic=True)
+    assert values.tolist() == pytest.approx([3, 4, 1], abs=0.1)
+
+
+def built(name, env, **changes):
+    agent, task = AGENTS[name], Task(env.observation_space, env.action_space)
+    changes = {key: value for key, value in changes.items() if key in agent.settings.model_fields}
+    settings = with_network_chosen(agent.settings(**agent.switches, **changes), task)
+    return build_agent(settings, task, env, seed=0), build_policy(settings, task)
+
+
+QUICK = {"net_arch": (16,), "learning_rate": 0.02, "gamma": 0.3, "batch_size": 32, "n_epochs": 2, "n_steps": 4}
+
+
+@pytest.mark.parametrize("name", [name for name in AGENTS if name != "random"])
+def test_each_agent_learns_the_identity_and_its_weights_fit_a_rebuilt_policy(name):
+    agent, rebuilt = built(name, many(Identity, 8), **QUICK | {"learning_starts": 64, "target_update_interval": 64})
+    assert agent.predict(STATES, deterministic=True)[0].tolist() != [0, 1, 2]
+    rebuilt.load_state_dict(agent.learn(1200).policy.state_dict())
+    assert agent.predict(STATES, deterministic=True)[0].tolist() == [0, 1, 2]
+    assert rebuilt.predict(STATES, deterministic=True)[0].tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("name", ["ppo", "a2c"])
+def test_continuous_actions_are_learned(name):
+    agent, _ = built(name, many(lambda index: Identity(continuous=True), 8), **QUICK)
+    actions, _ = agent.learn(3000).predict(STATES, deterministic=True)
+    assert actions.flatten() == pytest.approx([-1, 0, 1], abs=0.2)
+
+
+def test_the_random_agent_takes_no_steps_and_acts_uniformly():
+    agent, _ = built("random", many(Identity))
+    actions, _ = agent.learn(100).predict(STATES[[0] * 1500], deterministic=True)
+    assert (agent.num_timesteps, count_parameters(agent.policy)) == (0, 0)
+    assert np.bincount(actions) / 1500 == pytest.approx([1 / 3] * 3, abs=0.05)
+
+
+def test_parameters_are_counted_without_the_target_network():
+    agent, _ = built("dqn", many(Identity), net_arch=(5,))
+    assert count_parameters(agent.policy) == (3 * 5 + 5) + (5 * 3 + 3)
+
+
+@pytest.mark.parametrize("algorithm", [DQN, QRDQN])
+@pytest.mark.parametrize(("tau", "expected"), [(1.0, [0, 0, 8, 8, 8, 8]), (0.25, [0, 0, 2, 2, 2, 3.5])])
+def test_the_target_moves_by_tau_at_an_interval_counted_in_agent_steps(algorithm, tau, expected):
+    agent = small(algorithm, many(Identity), tau=tau, target_update_interval=12, learning_starts=1000)
+    online, target = agent.policy.children()
+    online.load_from_vector(np.full_like(online.parameters_to_vector(), 8))
+    target.load_from_vector(np.zeros_like(target.parameters_to_vector()))
+    seen = [set(target.parameters_to_vector()) for _ in expected if agent.learn(4, reset_num_timesteps=False)]
+    assert seen == [{value} for value in expected]
