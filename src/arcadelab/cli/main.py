@@ -89,6 +89,22 @@ def _carry_out(plan: Any, workers: int | None, scheduler: str | None, dry_run: b
 
 
 @app.command()
+def tune(
+    search: Annotated[str, typer.Argument(metavar="SEARCH", help="A YAML file, or a name from `arcadelab list`.")],
+    out: Out = None,
+    workers: Workers = None,
+    sets: Sets = None,
+    dry_run: DryRun = False,
+    scheduler: Scheduler = None,
+) -> None:
+    """Search for better settings, and confirm them on fresh seeds. The same command continues a search."""
+    from arcadelab.cli import tuning
+
+    if not tuning.tune(search, out, workers, sets or (), scheduler, dry_run):
+        raise typer.Exit(FAILED)
+
+
+@app.command()
 def evaluate(
     run: Run,
     episodes: Annotated[int | None, typer.Option(min=1, max=100_000, metavar="N", help="Default: the run's.")] = None,

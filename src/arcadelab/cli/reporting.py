@@ -24,12 +24,22 @@ def print_summary(summary: Any, verdicts: list[str]) -> None:
 def report_on(folders: list[Path], out: Path | None) -> None:
     from arcadelab.report.build import build_report
     from arcadelab.report.summary import summarize
+    from arcadelab.report.tuning import build_search_report
     from arcadelab.results.reading import read_results
+    from arcadelab.results.searches import find_searches, studies_without_trials
 
-    results = read_results(folders)
     out = out or (folders[0] if len(folders) == 1 else Path("results")) / REPORT
-    verdicts = build_report(results, out)
-    print_summary(summarize(results), verdicts)
-    for problem in results.problems:
-        print(f"warning: {printable(problem)}")
+    if searches := find_searches(folders):
+        studies = studies_without_trials(folders)
+        results = read_results(studies) if studies else None
+        verdicts = build_search_report(searches, results, out)
+    else:
+        results = read_results(folders)
+        verdicts = build_report(results, out)
+    if results is None:
+        print("\n".join(map(printable, verdicts)))
+    else:
+        print_summary(summarize(results), verdicts)
+        for problem in results.problems:
+            print(f"warning: {printable(problem)}")
     print(f"\nReport: {out / 'index.html'}")

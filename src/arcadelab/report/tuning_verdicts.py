@@ -1,0 +1,109 @@
+"""What the confirmation of a search shows: each candidate on the test games, against the recipe."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from arcadelab.report.contenders import Contender
+from arcadelab.report.contests import rules_of_game
+from arcadelab.report.differences import Comparison, compare
+from arcadelab.report.verdicts import seeds_to_settle
+from arcadelab.report.wording import counted, listed, one_line, spell, without_folders
+from arcadelab.results.reading import Run, read_results
+from arcadelab.results.searches import (
+    CONFIRM,
+    RECIPE_TRIAL,
+    ArmRecord,
+    SearchRecord,
+    read_search,
+    studies_without_trials,
+)
+
+
+def trial_name(number: int) -> str:
+    return "recipe" if number == RECIPE_TRIAL else f"trial {number}"
+
+
+@dataclass(eq=False)
+class Confirmation:
+    search: SearchRecord
+    arm: ArmRecord
+    contenders: dict[int, Contender]  # by trial
+
+    @cached_property
+    def against_recipe(self) -> dict[int, Comparison]:
+        """The winner was chosen among these same trained runs, so the correction covers every candidate."""
+        recipe = self.contenders.get(RECIPE_TRIAL)
+        numbers = {contender: number for number, contender in self.contenders.items() if contender is not recipe}
+        return {numbers[each.first]: each for each in compare([(one, recipe) for one in numbers] if recipe else [])}
+
+    def search_value(self, number: int) -> float:
+        value = self.arm.trials[number].value
+        return float("nan") if value is None else value
+
+    @property
+    def verdict(self) -> str:
+        return one_line(f"{self.search.name}, {self.arm.name}: {self._finding()}")
+
+    def _finding(self) -> str:
+        arm = self.arm
+        if arm.trials and all(trial.went_wrong for trial in arm.trials):
+            return f"every trial failed. Trial {arm.trials[-1].number}: {without_folders(arm.trials[-1].reason)}"
+        if not arm.candidates or not self.contenders:
+            return f"not confirmed yet, so the values of its {counted(len(arm.trials), 'trial')} are no result."
+        if arm.winner is None or arm.winner not in self.contenders:
+            return "no candidate finished on every fresh seed, so there is no winner."
+        if arm.winner == RECIPE_TRIAL:
+            rival = next((number for number in self.contenders if number != RECIPE_TRIAL), None)
+            other = "No other trial finished." if rival is None else self._scores(rival)
+            return f"tuning did not beat the recipe, which won on fresh seeds. {self._scores(RECIPE_TRIAL)} {other}"
+        return f"{self._claim(arm.winner)} {self._scores(arm.winner)} {self._scores(RECIPE_TRIAL)}{self._rules()}"
+
+    def _claim(self, number: int) -> str:
+        winner, recipe = self.contenders[number], self.contenders.get(RECIPE_TRIAL)
+        if recipe is None or recipe.seeds < winner.seeds:
+            return f"trial {number} wins: it finished on every fresh seed, and the recipe did not."
+        comparison, chosen = self.against_recipe.get(number), f"trial {number} won on validation games"
+        if winner.score.value <= recipe.score.value:
+            return f"tuning did not beat the recipe: {chosen}, but not on the test games."
+        if comparison is None:
+            return f"tuning is not shown to beat the recipe: {chosen}, but one seed gives no verdict."
+        gap = spell(comparison.difference)
+        if comparison.settled:
+            return f"trial {number} beats the recipe on fresh seeds by {gap}."
+        needs = f"settling it would take {seeds_to_settle(comparison)}"
+        return f"tuning is not shown to beat the recipe: trial {number} leads by {gap}, and {needs}."
+
+    def _scores(self, number: int) -> str:
+        name, contender = "The recipe" if number == RECIPE_TRIAL else f"Trial {number}", self.contenders.get(number)
+        trial = self.arm.trials[number]
+        searched = f"had {spell(trial.value)}" if trial.value is not None else "did not finish"
+        if contender is None or not contender.seeds:
+            return f"{name} {searched} in the search, and has no test score."
+        seeds = counted(contender.seeds, "seed")
+        return f"{name} {searched} in the search, and scores {spell(contender.score)} on the test games ({seeds})."
+
+    def _rules(self) -> str:
+        if self.arm.winner is None or RECIPE_TRIAL not in self.contenders:
+            return ""
+        ours, theirs = (rules_of_game(self.contenders[number]) for number in (self.arm.winner, RECIPE_TRIAL))
+        keys = [key for key in ours if ours[key] != theirs.get(key)]
+        return f" Their games differ in {listed(keys)}." if keys else ""
+
+
+def read_confirmations(folder: Path) -> list[Confirmation]:
+    """One for each agent of the search in this folder."""
+    search, study = read_search(folder), folder / CONFIRM
+    runs: list[Run] = read_results([study]).each if study.is_dir() and studies_without_trials([study]) else []
+    runs = [run for run in runs if run.record.seed in search.confirm_seeds]
+    confirmations = []
+    for arm in search.arms:
+        contenders = {}
+        for each in arm.candidates:
+            own = [
+                run for run in runs if (run.record.game["name"], run.record.agent["name"]) == (each.game, each.agent)
+            ]
+            if own:
+                contenders[each.trial] = Contender(each.game, each.agent, trial_name(each.trial), own)
+        confirmations.append(Confirmation(search, arm, contenders))
+    return confirmations

@@ -1,0 +1,253 @@
+"""The stored form of a search: search.json, trials.csv, best.yaml, Optuna's journal and the runs of its trials."""
+
+import io
+import json
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import pandas as pd
+from pydantic import BaseModel, ValidationError
+from ruamel.yaml import YAML
+
+from arcadelab.errors import InputError
+from arcadelab.results.checkpoints import Checkpoints
+from arcadelab.results.files import RECORD, atomic_write, safe_name
+from arcadelab.results.reading import Run
+from arcadelab.results.record import NewerFormatError, find_runs, read_record, write_record
+
+if TYPE_CHECKING:
+    from optuna.storages import JournalStorage
+
+FORMAT = 1
+SEARCH = "search.json"
+TRIALS_TABLE = "trials.csv"
+BEST = "best.yaml"
+JOURNAL = "optuna.log"
+TRIALS = "trials"
+CONFIRM = "confirm"
+RECIPE_TRIAL = 0
+_LARGEST_BYTES = 64 * 2**20
+
+Curve = list[tuple[int, float]]  # agent steps, and the mean validation score
+TrialOutcome = Literal["running", "complete", "pruned", "diverged", "invalid", "failed"]
+# Samplers skip a trial in the state FAIL, so one that is bad through its settings is PRUNED.
+OPTUNA_STATES = {"running": "RUNNING", "complete": "COMPLETE", "failed": "FAIL"} | dict.fromkeys(
+    ("pruned", "diverged", "invalid"), "PRUNED"
+)
+
+
+class TrialRecord(BaseModel):
+    number: int
+    settings: dict[str, Any]  # the searched ones that have an effect in this trial
+    outcome: TrialOutcome = "running"
+    reason: str = ""  # why it diverged, is invalid or failed
+    value: float | None = None  # the objective, or for a pruned trial what it was by then
+    cost: float | None = None  # the second objective
+    curve: Curve = []
+    cpu_seconds: float = 0.0  # of all its runs, with their validations
+
+    @property
+    def went_wrong(self) -> bool:
+        return self.outcome in ("diverged", "invalid", "failed")
+
+
+class Axis(BaseModel):
+    """A searched setting. Without `choices` it is a range."""
+
+    name: str
+    choices: list[Any] | None = None
+    low: float | None = None
+    high: float | None = None
+    log: bool = False
+
+
+class Candidate(BaseModel):
+    """A trial's settings in the confirmation, under the names that its runs have there."""
+
+    trial: int
+    game: str
+    agent: str
+    validation: float | None = None  # the objective on fresh seeds; None unless every seed finished
+
+
+class ArmRecord(BaseModel):
+    """One agent's part of a search. `name` is also that of its Optuna study."""
+
+    name: str
+    space: list[Axis]
+    trials: list[TrialRecord]
+    importances: dict[str, float] = {}
+    candidates: list[Candidate] = []
+    winner: int | None = None  # a trial's number
+
+    @property
+    def complete(self) -> list[TrialRecord]:
+        """The best first."""
+        return sorted((each for each in self.trials if each.outcome == "complete"), key=lambda each: -(each.value or 0))
+
+    @property
+    def front(self) -> list[TrialRecord]:
+        """The trials that no other beats in score without costing more, the best first."""
+        front: list[TrialRecord] = []
+        costed = [(-(each.value or 0), each.cost, each) for each in self.complete if each.cost is not None]
+        for _, cost, trial in sorted(costed, key=lambda row: row[:2]):
+            if not front or cost < (front[-1].cost or 0):
+                front.append(trial)
+        return front
+
+
+class SearchRecord(BaseModel):
+    format: int = FORMAT
+    name: str
+    command: str
+    game: str
+    steps: int
+    seeds: list[int]
+    confirm_seeds: list[int]
+    sampler: str
+    pruner: str
+    objective: Literal["final", "mean"]
+    cost: Literal["cpu_seconds", "peak_rss_mb"] | None
+    arms: list[ArmRecord]
+
+
+def write_search(out: Path, record: SearchRecord) -> None:
+    _write_text(out / SEARCH, record.model_dump_json(indent=1) + "\n")
+
+
+def read_search(folder: Path) -> SearchRecord:
+    path, fix = folder / SEARCH, "Run the search again to rewrite it."
+    try:
+        if path.stat().st_size > _LARGEST_BYTES:
+            raise ValueError(f"it is over the limit of {_LARGEST_BYTES // 2**20} MB")
+        stored = json.loads(path.read_bytes())
+        version = stored["format"]
+        if version <= FORMAT:
+            return SearchRecord.model_validate(stored)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}. {fix}") from None
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(f"{path}: cannot be read ({error}). {fix}") from None
+    raise NewerFormatError(f"{path}: format {version} is newer than this arcadelab's format {FORMAT}. Upgrade it.")
+
+
+def refuse_newer_format(folder: Path) -> None:
+    """Any other fault of search.json is mended by writing it again."""
+    try:
+        read_search(folder)
+    except NewerFormatError:
+        raise
+    except InputError:
+        pass
+
+
+def find_searches(folders: Sequence[Path]) -> list[Path]:
+    """The output folders of searches, at or below these."""
+    return sorted({path.parent.resolve() for folder in folders for path in folder.rglob(SEARCH)})
+
+
+def studies_without_trials(folders: Sequence[Path]) -> list[Path]:
+    """Folders that hold the same runs as these, but for those of trials, which have no test games."""
+    kept: list[Path] = []
+    for folder in folders:
+        if not find_runs(folder):
+            continue
+        if (folder / SEARCH).is_file():
+            kept += studies_without_trials([each for each in _subfolders(folder) if each.name != TRIALS])
+        else:
+            kept += studies_without_trials(_subfolders(folder)) if find_searches([folder]) else [folder]
+    return kept
+
+
+def _subfolders(folder: Path) -> list[Path]:
+    return sorted(each for each in folder.iterdir() if each.is_dir() and not each.is_symlink())
+
+
+def trials_table(record: SearchRecord) -> pd.DataFrame:
+    """A row per trial, with Optuna's names for the columns that it has too."""
+    rows = []
+    for arm in record.arms:
+        front = {trial.number for trial in arm.front}
+        for trial in arm.trials:
+            value = float("-inf") if trial.outcome in ("diverged", "invalid") else trial.value
+            row = {"number": trial.number, "state": OPTUNA_STATES[trial.outcome], "value": value}
+            row |= {f"params_{name}": as_scalar(setting) for name, setting in trial.settings.items()}
+            row |= {"agent": arm.name, "outcome": trial.outcome, "steps": trial.curve[-1][0] if trial.curve else 0}
+            row |= {"cpu_seconds": trial.cpu_seconds, "reason": trial.reason}
+            rows.append(row | ({"cost": trial.cost, "pareto": trial.number in front} if record.cost else {}))
+    params = dict.fromkeys(f"params_{axis.name}" for arm in record.arms for axis in arm.space)
+    rest = ["agent", "outcome", "steps", "cpu_seconds", *(["cost", "pareto"] if record.cost else []), "reason"]
+    return pd.DataFrame(rows, columns=["number", "state", "value", *params, *rest])
+
+
+def as_scalar(value: Any) -> Any:
+    """Optuna and spreadsheets hold no lists, so a list stands there as its JSON text."""
+    return json.dumps(value) if isinstance(value, list | dict) else value
+
+
+def write_trials_table(out: Path, text: str) -> None:
+    _write_text(out / TRIALS_TABLE, text)
+
+
+def write_best(out: Path, study: dict[str, Any] | None) -> None:
+    """None removes the file, so that no earlier winner is taken for this search's."""
+    if study is None:
+        (out / BEST).unlink(missing_ok=True)
+        return
+    writer, text = YAML(typ="safe", pure=True), io.StringIO()
+    writer.default_flow_style, writer.width = False, 1000
+    writer.representer.sort_base_mapping_type_on_output = False
+    writer.dump(json.loads(json.dumps(study)), text)  # the copy shares no parts, which YAML would write as aliases
+    _write_text(out / BEST, text.getvalue())
+
+
+def _write_text(path: Path, text: str) -> None:
+    with atomic_write(path, durable=False) as file:
+        file.write(text.encode())
+
+
+def open_journal(out: Path, *, as_writer: bool) -> "JournalStorage":
+    """The writer holds the output folder, so a lock or half a line can only be what a killed command left."""
+    from optuna.storages import JournalStorage
+    from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock
+
+    path = out / JOURNAL
+    if as_writer and path.exists():
+        (out / f"{JOURNAL}.lock").unlink(missing_ok=True)
+        os.truncate(path, path.read_bytes().rfind(b"\n") + 1)
+    try:
+        return JournalStorage(JournalFileBackend(str(path), JournalFileOpenLock(str(path))))
+    except (ValueError, KeyError, TypeError, AssertionError) as error:
+        raise InputError(f"{path}: is damaged ({error}). Restore it, or choose another --out.") from None
+
+
+def trial_folder(out: Path, arm: str, number: int) -> Path:
+    """It holds a folder per seed."""
+    return out / TRIALS / safe_name(arm) / f"trial-{number}"
+
+
+def clear_trial(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def retire_trial(folder: Path) -> None:
+    """A trial that has ended needs no checkpoint, and its paused runs will not go on."""
+    for path in folder.glob(f"*/{RECORD}"):
+        Checkpoints(path.parent).drop()
+        if (record := read_record(path.parent)).status == "running":
+            write_record(path.parent, record.model_copy(update={"status": "finished"}), durable=False)
+
+
+def validation_curve(folder: Path) -> Curve:
+    """Of one run, without a validation that was cut short."""
+    if not (folder / RECORD).exists():
+        return []
+    record = read_record(folder)
+    games = Run(record.game["name"], record.agent["name"], record, folder, folder.name, "running").evaluations
+    steps = games[games["phase"] == "validation"].groupby("step")["score"]
+    means = steps.mean()[steps.count() == record.evaluation["episodes"]]
+    return [(int(step), float(score)) for step, score in means.items()]
