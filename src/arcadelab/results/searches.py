@@ -6,10 +6,10 @@ import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import pandas as pd
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 from ruamel.yaml import YAML
 
 from arcadelab.errors import InputError
@@ -82,6 +82,17 @@ class ArmRecord(BaseModel):
     importances: dict[str, float] = {}
     candidates: list[Candidate] = []
     winner: int | None = None  # a trial's number
+
+    @model_validator(mode="after")
+    def _numbers_agree(self) -> Self:
+        numbers, chosen = list(range(len(self.trials))), {each.trial for each in self.candidates}
+        if (
+            [each.number for each in self.trials] != numbers
+            or chosen - set(numbers)
+            or self.winner not in {*chosen, None}
+        ):
+            raise ValueError("its trials, candidates and winner do not agree")
+        return self
 
     @property
     def complete(self) -> list[TrialRecord]:

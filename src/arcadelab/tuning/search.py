@@ -46,6 +46,10 @@ def carry_out_search(plan: SearchPlan, workers: int | None, scheduler: str | Non
         trials_so_far(plan)  # before anything is written
         storage = searches.open_journal(plan.out, as_writer=True)
         ledgers = [Ledger(plan, arm, storage) for arm in plan.arms]
+        for ledger in ledgers:  # a kill may have come between a trial's end and this
+            for trial in ledger.trials:
+                if trial.outcome != "running":
+                    searches.retire_trial(searches.trial_folder(plan.out, ledger.arm.name, trial.number))
         given_up = _run_trials(plan, ledgers, workers, scheduler, observer)
         record = _describe(plan, ledgers)
         for ledger, arm in zip(ledgers, record.arms, strict=True):
