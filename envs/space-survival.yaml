@@ -1,7 +1,8 @@
 description: Shoot rocks and survive to 10,000 points, from 51 numbers
 game: space-survival
 frame_skip: 3
-reward_scale: 0.03  # brings values near 1; the reward's weights are the write-up's
+reward_scale: 0.03  # brings values near 1
+collision_weight: 3.6  # three times the write-up's, which rewards risks that lose about one game in twenty
 steps: 3e6
 evaluation:
   episodes: 20

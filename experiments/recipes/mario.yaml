@@ -2,6 +2,7 @@ all:
   network: small-cnn
   layer_norm: true
   activation: relu
+  gamma: 0.96  # a jump lasts about 10 steps, and little beyond the next one matters
   learning_rate_hold: 0.5
 
 dqn: &replay
@@ -10,7 +11,8 @@ dqn: &replay
   buffer_size: 1e6
   learning_starts: 10_000
   learning_rate: 3e-4
-  target_update_interval: 8000
+  n_steps: 5
+  target_update_interval: 4000
   exploration_fraction: 0.1
   exploration_final_eps: 0.01
 ddqn: *replay
@@ -19,28 +21,28 @@ per-ddqn: *replay
 qrdqn: *replay
 
 pqn:
-  n_envs: 32
+  n_envs: 16
   n_steps: 32
   batch_size: 128
   n_epochs: 2
   dueling: true
   learning_rate: 5e-4
   exploration_fraction: 0.1
-  exploration_final_eps: 0.01
+  exploration_final_eps: 0.02
 
 ppo:
-  n_envs: 32
-  n_steps: 32
+  n_envs: 16
+  n_steps: 64
   batch_size: 128
-  n_epochs: 2
-  learning_rate: 5e-4
+  n_epochs: 3
+  learning_rate: 3e-4
   ent_coef: 0.01
   gae_lambda: 0.9
   share_features_extractor: true
 
 a2c:
-  n_envs: 32
-  n_steps: 4
+  n_envs: 16
+  n_steps: 8
   learning_rate: 5e-4
   ent_coef: 0.01
   use_rms_prop: false

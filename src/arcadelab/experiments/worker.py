@@ -23,7 +23,7 @@ from arcadelab.results.record import read_record, write_record
 
 _TICK_SECONDS = 0.1
 _SECONDS_TO_CHECKPOINT = 20
-_ENVIRONMENT = {
+ENVIRONMENT = {
     **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"),
     "PYTHONUNBUFFERED": "1",
     "PYGAME_HIDE_SUPPORT_PROMPT": "1",
@@ -46,7 +46,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._complaints,
-            env=os.environ | _ENVIRONMENT,
+            env=os.environ | ENVIRONMENT,
         )
         self._replies: queue.SimpleQueue[int | Outcome | None] = queue.SimpleQueue()
         self._listener = threading.Thread(target=self._listen, daemon=True)

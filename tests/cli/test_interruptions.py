@@ -1,0 +1,134 @@
+"""The real command, killed at random moments, here and on a Dask cluster."""
+
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+from running import (
+    all_gone,
+    assert_same_run,
+    command,
+    ended,
+    finish,
+    record_of,
+    start,
+    wait_until,
+    write_study,
+)
+
+from arcadelab.experiments.plan import make_plan
+
+STUDY = {
+    "games": [{"game": "space-survival", "frame_skip": 10}],
+    "agents": [
+        {"agent": "per-ddqn", "n_envs": 8, "batch_size": 16, "learning_starts": 100, "buffer_size": 5000},
+        {"agent": "ppo", "n_envs": 8, "n_steps": 4, "batch_size": 32},
+    ],
+    "steps": 12_000,
+    "checkpoint_seconds": 0.05,
+}
+
+
+@pytest.fixture(scope="module")
+def uninterrupted(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whole")
+    jobs = make_plan(write_study(folder, **STUDY), folder, ["checkpoint_seconds=1000"]).jobs
+    for job in jobs:
+        job.folder.mkdir(parents=True)
+    return {job.folder.relative_to(folder): finish(job) for job in jobs}
+
+
+def steps_done(out, runs):
+    return [record_of(out / run)["steps"] for run in runs]
+
+
+def test_a_study_that_is_interrupted_in_every_way_ends_as_if_it_never_was(tmp_path, uninterrupted):
+    arguments = ("run", write_study(tmp_path, **STUDY), "--out", tmp_path / "out", "--workers", 2)
+    out, chance = tmp_path / "out", random.Random(0)
+    for way in ("ctrl-c", "kill all during a write", "sigterm", "kill the parent"):
+        before = sum(steps_done(out, uninterrupted))
+        process = start(*arguments, start_new_session=True)
+        wait_until(lambda before=before: sum(steps_done(out, uninterrupted)) > before + 500)
+        time.sleep(chance.uniform(0, 0.1))
+        family = psutil.Process(process.pid).children(recursive=True)
+        if way == "ctrl-c":
+            os.killpg(process.pid, signal.SIGINT)
+        elif way == "sigterm":
+            process.terminate()
+        elif way == "kill the parent":
+            process.kill()
+        else:
+            wait_until(lambda process=process: frozen_during_a_write(process, out), pause=0.001)
+            os.killpg(process.pid, signal.SIGKILL)
+        result = ended(process)
+        if "kill" not in way:
+            assert (result.returncode, result.stderr) == (130, "Interrupted. Run the same command again to go on.\n")
+        wait_until(lambda family=family: all_gone(family), 10)
+    assert "interrupted" in command("status", out).stdout
+    moved = out.rename(tmp_path / "moved")
+    assert command(*arguments[:3], moved, "--workers", 1).returncode == 0
+    for run, whole in uninterrupted.items():
+        assert_same_run(moved / run, whole)
+        assert record_of(moved / run)["resumed_at"]
+
+
+def frozen_during_a_write(process, out):
+    if not any(out.glob("runs/*/*/*/checkpoints/*.partial")):
+        return False
+    os.killpg(process.pid, signal.SIGSTOP)
+    time.sleep(0.05)
+    if any(out.glob("runs/*/*/*/checkpoints/*.partial")):
+        return True
+    os.killpg(process.pid, signal.SIGCONT)
+    return False
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    def dask(*arguments):
+        shared = ["--scheduler-file", tmp_path / "scheduler.json", "--host", "127.0.0.1", "--no-dashboard"]
+        shared += ["--dashboard-address", "127.0.0.1:0"]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        return subprocess.Popen([sys.executable, "-m", "dask", *arguments, *shared], cwd=tmp_path, **quiet)
+
+    processes = [dask("scheduler", "--port", "0"), *(dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2))]
+    from distributed import Client
+
+    try:
+        with Client(scheduler_file=str(tmp_path / "scheduler.json"), set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+            address = client.scheduler.address
+        yield address, [psutil.Process(worker.pid) for worker in processes[1:]]
+    finally:
+        for process in processes:
+            with suppress(ProcessLookupError):
+                process.kill()
+            process.wait()
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path, cluster, uninterrupted):
+    address, workers = cluster
+    out = tmp_path / "out"
+    arguments = ("run", write_study(tmp_path, **STUDY), "--out", out, "--scheduler", address)
+    process = start(*arguments)
+    wait_until(lambda: any(steps_done(out, uninterrupted)))
+    family = [child for worker in workers for child in worker.children(recursive=True)]
+    process.send_signal(signal.SIGINT)
+    assert ended(process).returncode == 130
+    wait_until(lambda: all_gone(family), 60)
+    assert all(record_of(out / run)["status"] != "finished" for run in uninterrupted)
+
+    process = start(*arguments)
+    victim = wait_until(lambda: next((each for each in workers if len(each.children(recursive=True)) > 1), None))
+    family = victim.children(recursive=True)
+    victim.kill()
+    wait_until(lambda: all_gone(family), 10)
+    assert ended(process).returncode == 0
+    for run, whole in uninterrupted.items():
+        assert_same_run(out / run, whole)

@@ -1,0 +1,5 @@
+import os
+
+# Before torch loads. Workers run on one thread, and results are compared with theirs bit for bit.
+os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
