@@ -2,6 +2,7 @@
 
 import os
 import time
+from copy import deepcopy
 from pathlib import Path
 
 import gymnasium as gym
@@ -75,7 +76,7 @@ class Riddle(gym.Env):
 
     def step(self, action):
         right = action == 5 + self.seen["hint"]
-        return self.seen, float(right), True, False, {"is_success": right}
+        return deepcopy(self.seen), float(right), True, False, {"is_success": right}
 
 
 class Screen(Counter):

@@ -2,6 +2,7 @@ all:
   network: small-cnn
   layer_norm: true
   activation: relu
+  gamma: 0.97  # a pipe comes every 9 steps
   learning_rate_hold: 0.5
 
 dqn: &replay
@@ -12,7 +13,8 @@ dqn: &replay
   learning_rate: 3e-4
   target_update_interval: 8000
   exploration_fraction: 0.1
-  exploration_final_eps: 0.01
+  exploration_final_eps: 0.001  # one wrong flap ends a game
+  random_action_weights: [4, 1]  # flapping half the time only hits the sky
 ddqn: *replay
 dueling-ddqn: *replay
 per-ddqn: *replay
@@ -26,7 +28,8 @@ pqn:
   dueling: true
   learning_rate: 5e-4
   exploration_fraction: 0.1
-  exploration_final_eps: 0.01
+  exploration_final_eps: 0.001  # one wrong flap ends a game
+  random_action_weights: [4, 1]  # flapping half the time only hits the sky
 
 ppo:
   n_envs: 32

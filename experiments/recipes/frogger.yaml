@@ -2,6 +2,7 @@ all:
   network: small-cnn
   layer_norm: true
   activation: relu
+  gamma: 0.98
   learning_rate_hold: 0.5
 
 dqn: &replay
@@ -10,7 +11,7 @@ dqn: &replay
   buffer_size: 1e6
   learning_starts: 10_000
   learning_rate: 3e-4
-  target_update_interval: 8000
+  target_update_interval: 6400  # 200 updates
   exploration_fraction: 0.1
   exploration_final_eps: 0.01
 ddqn: *replay

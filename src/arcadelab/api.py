@@ -17,6 +17,7 @@ from arcadelab.results.files import REPORT, SUMMARY
 from arcadelab.results.locks import claim
 from arcadelab.results.reading import read_results
 from arcadelab.results.record import find_runs
+from arcadelab.results.searches import studies_without_trials
 
 __all__ = ["InputError", "load_policy", "load_results", "run_study"]
 
@@ -71,7 +72,8 @@ def load_results(dir: str | Path, table: Table = "summary") -> pd.DataFrame:
     tables = ("summary", "runs", "evaluations", "training", "progress")
     if table not in tables:
         raise InputError(f"table: '{table}' is unknown. {suggest(table, tables)}")
-    results = read_results([Path(dir).expanduser()])
+    folders = [Path(dir).expanduser()]
+    results = read_results(studies_without_trials(folders) or folders)
     return summarize(results) if table == "summary" else getattr(results, table)
 
 

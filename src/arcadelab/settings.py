@@ -40,7 +40,7 @@ class Settings(BaseModel):
         return fold_keys(values) if isinstance(values, dict) else values
 
     def ignored(self) -> dict[str, str]:
-        """The keys that have no effect beside the other values, each with what it needs, such as 'prioritized: true'."""
+        """The keys that have no effect beside the others, each with what it needs, such as 'prioritized: true'."""
         return {}
 
 

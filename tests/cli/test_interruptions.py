@@ -31,7 +31,7 @@ STUDY = {
         {"agent": "ppo", "n_envs": 8, "n_steps": 4, "batch_size": 32},
     ],
     "steps": 12_000,
-    "checkpoint_seconds": 0.05,
+    "checkpoint_seconds": 0.1,
 }
 
 
@@ -72,7 +72,7 @@ def test_a_study_that_is_interrupted_in_every_way_ends_as_if_it_never_was(tmp_pa
         wait_until(lambda family=family: all_gone(family), 10)
     assert "interrupted" in command("status", out).stdout
     moved = out.rename(tmp_path / "moved")
-    assert command(*arguments[:3], moved, "--workers", 1).returncode == 0
+    assert command(*arguments[:3], moved, "--workers", 1, "--set", "checkpoint_seconds=100").returncode == 0
     for run, whole in uninterrupted.items():
         assert_same_run(moved / run, whole)
         assert record_of(moved / run)["resumed_at"]

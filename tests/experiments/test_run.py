@@ -15,7 +15,7 @@ from arcadelab.experiments.seeds import game_seeds
 from arcadelab.experiments.study import Evaluation
 
 DDQN = {"agent": "ddqn", "learning_starts": 100, "batch_size": 16, "net_arch": [16]}
-PPO = {"agent": "ppo", "n_steps": 16, "n_epochs": 1, "net_arch": [16]}
+PPO = {"agent": "ppo", "n_steps": 16, "batch_size": 32, "n_epochs": 1, "net_arch": [16]}
 
 
 class Steady:

@@ -24,6 +24,11 @@ def pool():
         yield pool
 
 
+def eager(job):
+    """It writes a checkpoint at every chance, which is too slow for a whole run."""
+    return replace(job, options=job.options.model_copy(update={"checkpoint_seconds": 1e-6}))
+
+
 def launcher_of(pool):
     (worker,) = pool._workers.values()
     return psutil.Process(worker._launcher.pid)
@@ -38,10 +43,10 @@ def launcher_of(pool):
     ],
 )
 def test_a_troubled_game_fails_its_run_which_later_goes_on(pool, tmp_path, trouble, status, message):
-    kwargs = {"trouble": trouble, "unless_file": str(tmp_path / "repaired")}
+    kwargs = {"trouble": trouble, "trouble_at": 14, "unless_file": str(tmp_path / "repaired")}
     game = {"game": "toy_envs:Counter-v0", "kwargs": kwargs}
-    job = one_job(tmp_path, game, DQN, steps=300, hang_seconds=3, checkpoint_seconds=1e-3)
-    outcome = pool.submit(job).result()
+    job = one_job(tmp_path, game, DQN, steps=40, hang_seconds=3, evaluation={"every": 1000, "episodes": 1})
+    outcome = pool.submit(eager(job)).result()
     assert outcome.status == status
     assert message in outcome.message
     assert (record_of(job.folder)["status"], record_of(job.folder)["error"]) == ("failed", outcome.message)
@@ -49,7 +54,7 @@ def test_a_troubled_game_fails_its_run_which_later_goes_on(pool, tmp_path, troub
     assert not launcher_of(pool).children()
     (tmp_path / "repaired").touch()
     assert pool.submit(job).result().status == "finished"
-    assert record_of(job.folder)["resumed_at"][0] > 100
+    assert record_of(job.folder)["resumed_at"] == [12]
 
 
 @pytest.mark.parametrize("agent", ["dqn", "per-ddqn", "qrdqn", "pqn", "ppo", "a2c"])
@@ -70,8 +75,8 @@ def test_a_nan_loss_ends_the_run(pool, tmp_path, agent):
     ],
 )
 def test_a_worker_killed_from_outside_loses_nothing(pool, tmp_path, victim, number, message):
-    job = one_job(tmp_path / "cut", SPACE, DQN, steps=2000, checkpoint_seconds=0.02)
-    future = pool.submit(job)
+    job = one_job(tmp_path / "cut", SPACE, DQN, steps=600)
+    future = pool.submit(eager(job))
     wait_until(lambda: list(job.folder.glob("checkpoints/*.zip")), pause=0.002)
     launcher = launcher_of(pool)
     (run,) = launcher.children()
@@ -80,23 +85,21 @@ def test_a_worker_killed_from_outside_loses_nothing(pool, tmp_path, victim, numb
     wait_until(lambda: all_gone([run]), 10)
     assert pool.submit(job).result().status == "finished"
     assert record_of(job.folder)["resumed_at"]
-    assert_same_run(job.folder, finish(one_job(tmp_path / "whole", SPACE, DQN, steps=2000)))
+    assert_same_run(job.folder, finish(one_job(tmp_path / "whole", SPACE, DQN, steps=600)))
 
 
-@pytest.mark.parametrize("name", ["model.zip.partial", "checkpoints/000003.zip.partial", "run.json.partial"])
+@pytest.mark.parametrize("name", ["model.zip.partial", "checkpoints/000002.zip.partial", "run.json.partial"])
 def test_a_full_disk_is_named_and_loses_nothing(pool, tmp_path, name):
-    job = one_job(tmp_path / "cut", SPACE, DQN, steps=100, checkpoint_seconds=1e-6)
-    if name.startswith("checkpoints"):
-        assert pool.submit(replace(job, pause_at=10)).result().status == "paused"
-        name = f"checkpoints/{int(max(job.folder.glob('checkpoints/*.zip')).stem) + 1:06}.zip.partial"
+    job = one_job(tmp_path / "cut", SPACE, DQN, steps=100)
+    assert pool.submit(replace(job, pause_at=90)).result().status == "paused"
     (job.folder / name).symlink_to("/dev/full")
-    outcome = pool.submit(job).result()
+    outcome = pool.submit(eager(job)).result()
     assert (outcome.status, outcome.message) == (
         "failed",
         "the disk is full. Free some space and run the same command again.",
     )
     assert pool.submit(job).result().status == "finished"
-    assert bool(record_of(job.folder)["resumed_at"]) == (name != "run.json.partial")
+    assert record_of(job.folder)["resumed_at"][0] >= 90
     assert_same_run(job.folder, finish(one_job(tmp_path / "whole", SPACE, DQN, steps=100)))
 
 

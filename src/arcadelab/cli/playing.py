@@ -67,7 +67,7 @@ def watch_run(
     seed_globals(seed)
     run.policy.action_space.seed(seed)
     with closing(game.make_batch(run.kind, 1, draw=True)) as batch:
-        steps = min(run.protocol.max_steps, math.ceil(seconds * batch.steps_per_second) if seconds else math.inf)
+        steps = math.ceil(min(run.protocol.max_steps, (seconds or math.inf) * batch.steps_per_second))
         pictures = pictures_of(
             batch,
             seed,

@@ -32,6 +32,8 @@ ENVIRONMENT = {
     # Otherwise glibc hands each update's large tensors back to the system, and faults them in again for the next.
     "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
     "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
+    # torch keeps compiled kernels for each batch size, and an evaluation's batch shrinks as its games end.
+    **dict.fromkeys(("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"), "64"),
 }
 
 

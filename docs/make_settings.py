@@ -1,0 +1,75 @@
+"""Write settings.md from the settings models: `make docs`."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel
+
+from arcadelab.agents import settings as agents
+from arcadelab.envs.pixels.settings import PixelSettings
+from arcadelab.envs.registry import settings_class
+from arcadelab.experiments.study import AgentTerms, Evaluation, GameTerms, Study
+
+PAGE = Path(__file__).with_name("settings.md")
+INTRODUCTION = """\
+# Settings
+
+Generated from the settings models by `make docs`. These are the defaults before any game file or recipe;
+`arcadelab run STUDY --dry-run` prints what a run really gets. [Studies](studies.md) explains the files.
+"""
+# A title, its model, and the model whose keys it also has and which is listed above it.
+SECTIONS: list[tuple[str, type[BaseModel], type[BaseModel] | None]] = [
+    ("Study", Study, None),
+    ("Evaluation", Evaluation, None),
+    ("Game file or entry", GameTerms, None),
+    ("Agent entry", AgentTerms, None),
+    ("Every agent but `random`", agents.LearnerSettings, None),
+    ("The DQN family, `qrdqn` and `pqn`", agents.EpsilonGreedySettings, agents.LearnerSettings),
+    ("The DQN family and `qrdqn`", agents.ReplaySettings, agents.EpsilonGreedySettings),
+    ("`dqn`, `ddqn`, `dueling-ddqn`, `per-ddqn`", agents.DQNSettings, agents.ReplaySettings),
+    ("`qrdqn`", agents.QRDQNSettings, agents.ReplaySettings),
+    ("`pqn`", agents.PQNSettings, agents.EpsilonGreedySettings),
+    ("`ppo` and `a2c`", agents.ActorCriticSettings, agents.LearnerSettings),
+    ("`ppo`", agents.PPOSettings, agents.ActorCriticSettings),
+    ("`a2c`", agents.A2CSettings, agents.ActorCriticSettings),
+    ("Your own environment", settings_class("Any-v0"), None),
+    ("`space-survival`", settings_class("space-survival"), None),
+    ("Every pixel game", PixelSettings, None),
+    *((f"`{game}`", settings_class(game), PixelSettings) for game in ("frogger", "mario", "flappy-bird")),
+    ("`space-survival-pixels`", settings_class("space-survival-pixels"), PixelSettings),
+    ("Other `ALE/` games", settings_class("ALE/Any-v5"), PixelSettings),
+    ("Your own environment with `pixels`", settings_class("Any-v0", pixels=True), PixelSettings),
+]
+
+
+def _choices(annotation: Any) -> Iterable[Any]:
+    return get_args(annotation) if get_origin(annotation) is Literal else ()
+
+
+def _description(model: type[BaseModel], key: str) -> str:
+    fields = (base.model_fields.get(key) for base in model.__mro__ if issubclass(base, BaseModel))
+    return " ".join(next(field.description for field in fields if field and field.description).split())
+
+
+def _rows(model: type[BaseModel], above: type[BaseModel] | None) -> Iterator[str]:
+    for key, field in model.model_fields.items():
+        if above and key in above.model_fields and above.model_fields[key].default == field.default:
+            continue
+        default = "" if field.is_required() else f"`{json.dumps(field.default).strip(chr(34))}`"
+        meaning, choices = _description(model, key), [f"`{each}`" for each in _choices(field.annotation)]
+        if not all(choice in meaning for choice in choices):
+            meaning += f" One of {', '.join(choices)}."
+        yield f"| `{key}` | {default} | {meaning} |"
+
+
+def page() -> str:
+    lines = [INTRODUCTION]
+    for title, model, above in SECTIONS:
+        lines += [f"## {title}", "", "| Key | Default | Meaning |", "|---|---|---|", *_rows(model, above), ""]
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
