@@ -54,7 +54,8 @@ def test_quickstart_runs_from_an_installed_copy(source, tmp_path):
     if source == "git":
         run(arcadelab, "init", ".", cwd=elsewhere)
         assert {"Makefile", "envs", "experiments", "tuning"} == {path.name for path in elsewhere.iterdir()}
-    run(arcadelab, "run", "quickstart", "--workers", 1, *(f"--set={each}" for each in SMALL), cwd=elsewhere)
+    printed = run(arcadelab, "run", "quickstart", "--workers", 1, *(f"--set={each}" for each in SMALL), cwd=elsewhere)
+    assert "ddqn will not learn: its budget ends before learning_starts" in printed
     out = elsewhere / "results/quickstart"
     assert pd.read_csv(out / "summary.csv").set_index("agent").steps.to_dict() == {"ddqn": 512, "random": 0}
     assert "video.mp4" in (out / "report/index.html").read_text()

@@ -35,6 +35,10 @@ class Counter(gym.Env):
                 time.sleep(600)
             if self.trouble == "die":
                 os._exit(3)
+            if self.trouble == "old":
+                return np.zeros(1, np.float32), reward, False, {}
+            if self.trouble == "shape":
+                return np.zeros(2, np.float32), reward, False, False, {}
             if self.trouble == "nan":
                 reward = float("nan")
         return np.array([min(1, self.time / self.length)], np.float32), reward, self.time >= self.length, False, {}

@@ -40,9 +40,16 @@ def carry_out_plan(plan: Plan, workers: int | None, scheduler: str | None, obser
         from arcadelab.report.build import build_report
 
         results = read_results([plan.out])
+        if (others := len(results.each) - len(plan.jobs)) > 0:
+            observer.note(f"The summary and report also cover the earlier runs in {plan.out}: {others} more.")
         summary = summarize(results)
         write_summary(summary, plan.out / SUMMARY)
         return Conclusion(summary, build_report(results, plan.out / REPORT), failures)
+
+
+class _Warner(Observer):
+    def note(self, message: str) -> None:
+        warnings.warn(message, RuntimeWarning, stacklevel=1)
 
 
 def run_study(
@@ -57,7 +64,8 @@ def run_study(
 
     Bad input raises InputError. A failed run gives a warning, and counts in the summary's column `failed`.
     """
-    conclusion = carry_out_plan(make_plan(study, out, overrides), workers, scheduler, Observer())
+    plan = make_plan(study, out, [overrides] if isinstance(overrides, str) else overrides)
+    conclusion = carry_out_plan(plan, workers, scheduler, _Warner())
     for job, outcome in conclusion.failures:
         warnings.warn(f"{job.label} failed: {outcome.message}", RuntimeWarning, stacklevel=2)
     return conclusion.summary
@@ -78,7 +86,10 @@ def load_results(dir: str | Path, table: Table = "summary") -> pd.DataFrame:
 
 
 def load_policy(run_dir: str | Path) -> Any:
-    """A finished run's policy. Its `predict` takes the game's raw observations. Nothing is unpickled."""
+    """A finished run's policy. Its `predict` takes the game's unscaled observations. Nothing is unpickled.
+
+    For a game with `pixels: true`, those are the observations of `PixelPipeline` with the run's settings.
+    """
     from arcadelab.experiments import stored_runs
 
     return stored_runs.load_policy(run_dir)

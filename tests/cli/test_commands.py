@@ -47,6 +47,7 @@ def test_a_study_ends_with_a_table_a_summary_and_a_report(finished):
     assert summary[["agent", "seeds", "steps"]].values.tolist() == [["[bold]dqn", 2, 200], ["random", 2, 0]]
     assert "CartPole-v1 / [bold]dqn / seed 1: test score" in printed
     assert "\x1b" not in printed
+    assert "will not learn" not in printed
     assert "[bold]dqn" in (out / "report/index.html").read_text()
     assert invoke("status", out).endswith("4 finished\n")
 
@@ -57,11 +58,23 @@ def test_a_second_run_does_only_what_is_new_or_damaged(finished, copy):
         (folder / name).write_bytes((folder / name).read_bytes()[:-20])
     assert "2 damaged" in invoke("status", copy)
     before = stamps(copy)
-    summary = arcadelab.run_study(QUICK | STUDY | {"seeds": 3, "agents": [*STUDY["agents"], "a2c"]}, copy, workers=1)
+    with pytest.warns(RuntimeWarning, match="cut short"):
+        summary = arcadelab.run_study(
+            QUICK | STUDY | {"seeds": 3, "agents": [*STUDY["agents"], "a2c"]}, copy, workers=1
+        )
     assert summary.seeds.tolist() == [3, 3, 3]
     assert {folder for folder, stamp in before.items() if stamps(copy)[folder] != stamp} == set(damaged)
     for folder in damaged:
         assert_same_run(folder, finished[0] / folder.relative_to(copy))
+
+
+def test_a_run_from_before_a_setting_existed_counts_with_later_ones(copy):
+    path = next(copy.glob("runs/*/bold*/seed-0/run.json"))
+    record = json.loads(path.read_text())
+    del record["agent"]["tau"]
+    path.write_text(json.dumps(record))
+    with pytest.warns(RuntimeWarning, match="also cover the earlier runs .*: 2 more"):
+        assert arcadelab.run_study(QUICK | STUDY | {"agents": [DQN]}, copy).seeds.tolist() == [2, 2]
 
 
 def test_other_settings_never_overwrite_a_run(copy):

@@ -44,6 +44,10 @@ def uninterrupted(tmp_path_factory):
     return {job.folder.relative_to(folder): finish(job) for job in jobs}
 
 
+def heed_hang_ups():
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may themselves run under nohup
+
+
 def steps_done(out, runs):
     return [record_of(out / run)["steps"] for run in runs]
 
@@ -51,14 +55,16 @@ def steps_done(out, runs):
 def test_a_study_that_is_interrupted_in_every_way_ends_as_if_it_never_was(tmp_path, uninterrupted):
     arguments = ("run", write_study(tmp_path, **STUDY), "--out", tmp_path / "out", "--workers", 2)
     out, chance = tmp_path / "out", random.Random(0)
-    for way in ("ctrl-c", "kill all during a write", "sigterm", "kill the parent"):
+    for way in ("ctrl-c", "kill all during a write", "sigterm", "hang up", "kill the parent"):
         before = sum(steps_done(out, uninterrupted))
-        process = start(*arguments, start_new_session=True)
+        process = start(*arguments, start_new_session=True, preexec_fn=heed_hang_ups)
         wait_until(lambda before=before: sum(steps_done(out, uninterrupted)) > before + 500)
         time.sleep(chance.uniform(0, 0.1))
         family = psutil.Process(process.pid).children(recursive=True)
         if way == "ctrl-c":
             os.killpg(process.pid, signal.SIGINT)
+        elif way == "hang up":
+            os.killpg(process.pid, signal.SIGHUP)
         elif way == "sigterm":
             process.terminate()
         elif way == "kill the parent":

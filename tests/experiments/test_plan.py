@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from arcadelab.agents.registry import AGENTS
@@ -54,6 +55,7 @@ def test_a_study_expands_seed_by_seed_into_named_folders():
         b"\xef\xbb\xbf" + CLEAN.encode(),
         CLEAN.encode("utf-16"),
         CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("seeds: 2", "seeds: '2'").replace("100000", "'100000'"),
         CLEAN.replace("100000", "1e5").replace("10000", "10_000").replace("0.0005", "5e-4"),
         CLEAN.replace("ddqn", "DDQN").replace("CartPole", "cartpole").replace("squared", "Squared"),
         CLEAN.replace("seeds", "Seeds").replace("buffer_size", "Buffer_Size").replace("every", "EVERY"),
@@ -108,8 +110,24 @@ def test_games_vary_and_agents_can_keep_to_some():
     ]
 
 
+def test_a_dict_may_hold_numpy_values_ranges_and_paths():
+    write("pole.yaml", "game: CartPole-v1")
+    agent = {"agent": "dqn", "vary": {"n_steps": np.arange(1, 3), "tau": (np.float32(0.5),)}}
+    jobs = make_plan({"games": [Path("pole.yaml")], "agents": [agent], "seeds": range(4, 5)}).jobs
+    assert [job.label for job in jobs] == [f"pole / dqn-n_steps={n},tau=0.5 / seed 4" for n in (1, 2)]
+    assert '"n_steps":1' in jobs[0].record.context.model_dump_json()
+
+
+def test_pixels_is_a_switch():
+    shapes = [
+        type(plan(f"games: {{game: 'toy_envs:Screen-v0', pixels: {value}}}\nagents: dqn", *sets).jobs[0].game).__name__
+        for value, sets in (("true", ()), ("false", ()), ("true", ["pixels=false"]))
+    ]
+    assert shapes == ["OutsidePixelSettings", "OutsideSettings", "OutsideSettings"]
+
+
 def test_awkward_names_stay_inside_the_output_folder():
-    names = ["../../up", "a/b", "a_b", "=1+1", "é", "CON"]
+    names = ["../../up", "a/b", "a_b", "=1+1", "é", "CON", "👩\u200d🔬"]
     jobs = make_plan({"games": "CartPole-v1", "seeds": 1, "agents": [{"agent": "dqn", "name": n} for n in names]}).jobs
     assert [job.record.agent["name"] for job in jobs] == names
     assert {job.folder.resolve().parents[1] for job in jobs} == {Path("results/study/runs/CartPole-v1").resolve()}
@@ -130,6 +148,13 @@ def test_awkward_names_stay_inside_the_output_folder():
         ("agents: [dqn]\nsteps: 5\nepisodes: 5", "steps and episodes are both set"),
         ("agents: [dqn]\nevaluation: {episode: 5}", "evaluation: episode: unknown key. Did you mean 'episodes'?"),
         ("agents: [dqn, DQN]", "agent 2: name: 'dqn' is used twice"),
+        ("agents: [dqn]\ngamma: 0.9", "gamma: is an agent's setting. Put it in its entry"),
+        ("agents: [dqn]\ntest_episodes: 5", "test_episodes: belongs under evaluation"),
+        ("agents: [dqn]\ntrials: 5", "this looks like a search. Use `arcadelab tune`"),
+        ("agents: [dqn]\nseeds: []", "seeds: give a count"),
+        ("agents: [{agent: random, steps: 5}]", "steps: random would ignore it"),
+        ("agents: [{agent: dqn, evaluation: {}}]", "evaluation: all agents are evaluated alike"),
+        ("agents: [{agent: dqn, recipe: nope}]", "study.yaml: agent 1: recipe: nope: no such file"),
         ("agents: [dqqn]", "agent 1: agent: 'dqqn' is unknown. Did you mean 'dqn'?"),
         ("agents: [{agent: dqn, learning_rte: 1}]", "learning_rte: unknown key. Did you mean 'learning_rate'?"),
         (
@@ -144,6 +169,7 @@ def test_awkward_names_stay_inside_the_output_folder():
         ("agents: [{agent: dqn, vary: {tau: [1, 1.0]}}]", "vary.tau: a value is repeated"),
         ("agents: [{agent: dqn, vary: {tau: [1, 2]}}]", "tau: should be less than or equal to 1"),
         ("agents: [{agent: dqn, games: [Pong]}]", "games: 'Pong' is not in this study"),
+        ("agents:\xa0[dqn]\nseeds: 1", "The text holds no-break spaces"),
         ("agents:\n\t- dqn", "line 3: found character '\\t' that cannot start any token. Indent with spaces"),
         ("agents: !!python/object/apply:os.system [ls]", "line 2 has a tag"),
     ],
@@ -159,6 +185,9 @@ def test_bad_input_names_the_file_the_key_and_the_fix(lines, message):
         ("Pendulum-v1", "dqn on Pendulum-v1: it needs discrete actions"),
         ("froger", "'froger' is unknown. Did you mean 'frogger'?"),
         ("nowhere:Game-v0", "cannot make 'nowhere:Game-v0'"),
+        ("{game: CartPole-v1, size: 64, pixels: false}", "size: would be ignored. It needs pixels: true."),
+        ("{game: space-survival, pixels: true}", "Use the game space-survival-pixels."),
+        ("{game: arcadelab/Frogger-v0, kwargs: {game: 'os:X-v0'}}", "'os:X-v0' is not built in"),
         ("lost.yaml", "there is no file lost.yaml"),
         ("loop.yaml", "the game files go in a circle"),
         ("{game: CartPole-v1, kwargs: {gravity: 3}}", "Check its id and kwargs"),
@@ -176,6 +205,7 @@ def test_bad_games_are_refused(game, message):
     [
         ("gamma", "write KEY=VALUE"),
         ("gama=0.5", "--set: gama: no game or agent here has this setting. Did you mean 'gamma'?"),
+        ("test_episodes=5", "write --set evaluation.test_episodes=VALUE"),
         ("gamma=2", "--set: gamma: should be less than or equal to 1"),
         ("clip_range=0.1", "no game or agent here has this setting"),
         ("priority_alpha=0.1", "--set: priority_alpha: would be ignored. It needs prioritized: true."),

@@ -11,6 +11,7 @@ from arcadelab.envs.outside import OutsideSettings
 from arcadelab.envs.space_survival.settings import SpaceSurvivalSettings
 from arcadelab.experiments import evaluation
 from arcadelab.experiments.evaluation import Evaluator
+from arcadelab.experiments.run import carry_out
 from arcadelab.experiments.seeds import game_seeds
 from arcadelab.experiments.study import Evaluation
 
@@ -125,6 +126,17 @@ def test_the_random_agent_is_tested_and_not_trained(tmp_path):
     games = log_of(folder, "evaluations.csv")
     assert (record_of(folder)["steps"], set(games.phase)) == (0, {"test"})
     assert games.success.mean() == pytest.approx(1 / 3, abs=0.09)
+
+
+@pytest.mark.parametrize(
+    ("trouble", "message"),
+    [("nan", "score is NaN or infinite"), ("old", "step must return 5 values"), ("shape", "has the shape (2,)")],
+)
+def test_a_faulty_game_fails_its_run_with_the_cause(tmp_path, trouble, message):
+    kwargs = {"trouble": trouble, "trouble_at": 1, "length": 10, "disable_env_checker": True}
+    outcome = carry_out(one_job(tmp_path, {"game": "toy_envs:Counter-v0", "kwargs": kwargs}, "random"))
+    assert outcome.status == "failed"
+    assert message in outcome.message
 
 
 def test_keep_replay_keeps_the_last_checkpoint(tmp_path):

@@ -140,6 +140,13 @@ def test_a_module_that_a_run_names_is_imported_only_when_trusted(tmp_path, monke
     assert (tmp_path / "sprung").exists()
 
 
+def test_kwargs_that_a_run_names_are_passed_only_when_trusted(tmp_path):
+    folder = finish(one_job(tmp_path, {"game": "CartPole-v1", "kwargs": {"max_episode_steps": 2}}, "random"))
+    with pytest.raises(InputError, match=r"passes its kwargs.*--trust"):
+        StoredRun(folder).evaluate()
+    assert StoredRun(folder).evaluate(1, trust=True)[0]["length"] == 2
+
+
 def test_a_newer_format_is_refused_by_name(run):
     edit_record(run, lambda record: record.update(format=99))
     for open_it in (arcadelab.load_policy, arcadelab.load_results):

@@ -48,6 +48,8 @@ def misfit(settings: AgentSettings, task: Task) -> tuple[str, str] | None:
         return "agent", f"it needs discrete actions, and this game's are {actions}. Use ppo or a2c."
     if not isinstance(actions, spaces.Discrete | spaces.Box | spaces.MultiDiscrete | spaces.MultiBinary):
         return "agent", f"no agent takes actions of {actions}. Wrap the environment to take a Discrete or a Box."
+    if isinstance(actions, spaces.MultiDiscrete) and (actions.nvec.ndim > 1 or actions.start.any()):
+        return "agent", "MultiDiscrete actions must be one row that starts at 0. Wrap the environment to shift them."
     if isinstance(actions, spaces.Box) and not actions.is_bounded():
         return "agent", "continuous actions need finite bounds. Give the environment's action space some."
     shape = task.observation_space.shape

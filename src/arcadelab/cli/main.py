@@ -1,6 +1,5 @@
 """The command line. Each command imports what it needs, so that `--help` is quick."""
 
-import errno
 import shlex
 import signal
 import sys
@@ -9,7 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from arcadelab.errors import InputError
+from arcadelab.errors import InputError, is_disk_full
+from arcadelab.experiments.machine import stop_signals
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -28,7 +28,7 @@ Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the plan and its settings, and run nothing.")]
 Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder: OUT/runs/GAME/AGENT/seed-N.")]
 Game = Annotated[str, typer.Argument(metavar="GAME", help="A built-in game, a game file, a Gymnasium id or module:id.")]
-Trust = Annotated[bool, typer.Option("--trust", help="Import the module that the run's game names.")]
+Trust = Annotated[bool, typer.Option("--trust", help="Allow the module and kwargs that the run's game names.")]
 
 
 @app.command()
@@ -178,14 +178,15 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in stop_signals():
+        signal.signal(number, signal.default_int_handler)
     try:
         app()
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)
     except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        full = is_disk_full(error)
         advice = "The disk is full. Free some space and run the same command again." if full else "Check that path."
         print(f"error: {error.filename or 'output'}: {error.strerror or error}. {advice}", file=sys.stderr)
         sys.exit(FAILED if full else BAD_INPUT)

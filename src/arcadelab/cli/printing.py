@@ -19,6 +19,7 @@ from arcadelab.experiments.yaml_files import read_mapping
 from arcadelab.results.files import REPORT, SUMMARY
 from arcadelab.results.locks import is_claimed
 from arcadelab.results.record import NewerFormatError, cut_files, find_runs, read_record
+from arcadelab.results.searches import TRIALS
 
 if TYPE_CHECKING:
     from arcadelab.api import Conclusion
@@ -79,7 +80,8 @@ def print_status(top: Path) -> None:
         if record.error:
             remarks.append(f"{folder}: {record.error}")
         progress = [f"{share_done(record):.0%}", f"{record.steps:,}", number(record.latest_score)]
-        names = [record.game["name"], record.agent["name"], str(record.seed), state]
+        in_a_trial = " (trial)" * (TRIALS in folder.relative_to(top).parts[:-3])
+        names = [record.game["name"], record.agent["name"] + in_a_trial, str(record.seed), state]
         rows.append([*names, *progress, duration(record.cpu_seconds)])
     if not rows and not remarks:
         raise InputError(f"{top}: no runs here. Give the output folder of a study.")

@@ -28,7 +28,7 @@ def share_done(record: RunRecord) -> float:
 
 def _cells(job: Job, record: RunRecord) -> list[str]:
     share = share_done(record)
-    speed = record.steps / record.cpu_seconds if record.steps and record.cpu_seconds else None
+    speed = record.steps / record.wall_seconds if record.steps and record.wall_seconds else None
     left = duration(record.wall_seconds * (1 - share) / share) if 0 < share < 1 else "testing" if share else ""
     return [job.label, f"{share:.0%}", f"{record.steps:,}", number(record.latest_score), number(speed), left]
 
@@ -52,7 +52,7 @@ class TerminalObserver(Observer):
             self.note("Every run is finished already.")
 
     def running(self, jobs: Collection[Job]) -> None:
-        if not self._live and time.monotonic() < self._line_due:
+        if not jobs or (not self._live and time.monotonic() < self._line_due):
             return
         rows = []
         for job in islice(jobs, self._workers):  # jobs start in the order in which they were handed out
@@ -79,8 +79,6 @@ class TerminalObserver(Observer):
             self.note(
                 f"{count}{job.label}: test score {number(record.latest_score)} in {duration(record.wall_seconds)}"
             )
-        if self._live and self._ended == self._total:
-            self._live.stop()
 
     def close(self) -> None:
         if self._live:

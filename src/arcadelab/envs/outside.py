@@ -1,5 +1,6 @@
 """A user's own Gymnasium environment as a batch of games."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -57,6 +58,12 @@ def restore_outside_env(env: gym.Env[Any, Any], state: dict[str, Any]) -> None:
         limit._elapsed_steps = elapsed
 
 
+def _as_gymnasium(returned: Any, method: str, count: int) -> Any:
+    if not isinstance(returned, tuple) or len(returned) != count:
+        raise InputError(f"the environment's {method} must return {count} values, as in Gymnasium and unlike old Gym.")
+    return returned
+
+
 class OutsideBatch(GameBatch):
     """The score is `info["score"]` if there is one, else the sum of rewards. Dicts and tuples are flattened."""
 
@@ -82,7 +89,7 @@ class OutsideBatch(GameBatch):
 
     def start(self, index: int, seed: int) -> np.ndarray:
         # Many environments hand their seed to libraries that take 32 bits.
-        observation, _ = self._envs[index].reset(seed=seed % 2**32)
+        observation, _ = _as_gymnasium(self._envs[index].reset(seed=seed % 2**32), "reset", 2)
         self._scores[index], self._reported_success[index] = 0, None
         return self._observe(observation)
 
@@ -94,7 +101,7 @@ class OutsideBatch(GameBatch):
         for index in playing.nonzero()[0].tolist():
             action = int(actions[index]) + self.first_action if is_discrete else actions[index]
             for _ in range(self._settings.frame_skip):
-                observation, reward, ended, timed_out, info = self._envs[index].step(action)
+                observation, reward, ended, timed_out, info = _as_gymnasium(self._envs[index].step(action), "step", 5)
                 rewards[index] += float(reward)
                 self._scores[index] = info.get("score", self._scores[index] + float(reward))
                 if ended or timed_out:
@@ -144,6 +151,8 @@ def network_observation(space: spaces.Space[Any], observation: Any) -> np.ndarra
         return np.asarray(spaces.flatten(space, observation), np.float32)
     if _is_channels_last_image(space):
         return np.ascontiguousarray(np.moveaxis(observation, 2, 0))
+    if np.size(observation) != math.prod(space.shape):
+        raise InputError(f"an observation has the shape {np.shape(observation)}. Declare that in observation_space.")
     return np.asarray(observation).reshape(space.shape or 1)
 
 

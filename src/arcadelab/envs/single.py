@@ -5,7 +5,8 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from arcadelab.envs.registry import settings_class
+from arcadelab.envs.registry import GAMES, settings_class
+from arcadelab.errors import InputError
 
 
 class GameEnv(gym.Env[Any, Any]):
@@ -14,6 +15,8 @@ class GameEnv(gym.Env[Any, Any]):
     metadata = {"render_modes": ["rgb_array"], "render_fps": 60}  # noqa: RUF012 (Gymnasium's convention)
 
     def __init__(self, game: str, render_mode: str | None = None, **settings: Any) -> None:
+        if ":" in game:  # a shared run could otherwise have a module imported through its kwargs
+            raise InputError(f"game: '{game}' is not built in. Choose from: {', '.join(GAMES)}.")
         self.settings = settings_class(game)(**settings)
         self.batch = self.settings.make_batch(game, 1, draw=render_mode is not None)
         self.observation_space = self.batch.observation_space

@@ -45,6 +45,10 @@ def agent_terms(entry: Entry, varied: dict[str, Any]) -> tuple[AgentTerms, dict[
     terms = layers.validate(AgentTerms)
     if terms.agent.casefold() not in AGENTS:
         raise layers.error("agent", f"'{shorten(terms.agent)}' is unknown. {suggest(terms.agent, AGENTS)}")
+    if "evaluation" in settings:
+        raise layers.error("evaluation", "all agents are evaluated alike. Move it to the study or the game's entry.")
+    if terms.agent.casefold() == "random" and (terms.steps or terms.episodes):
+        raise layers.error("steps" if terms.steps else "episodes", "random would ignore it, as it does not train.")
     return terms.model_copy(update={"agent": terms.agent.casefold()}), settings
 
 
@@ -68,7 +72,10 @@ def _base(terms: AgentTerms, game: Game, task: Task, source: str) -> tuple[Layer
     """The agent's switches and its recipe, and the search effort that the recipe records."""
     model, switches, _ = AGENTS[terms.agent]
     layers = Layers(source).under(source, switches)
-    path = _recipe_file(terms.recipe, game, task)
+    try:
+        path = _recipe_file(terms.recipe, game, task)
+    except InputError as error:
+        raise InputError(f"{source}: recipe: {error} Or write true or false.") from None
     if path is None or model is RandomSettings:
         return layers, 0
     recipe = _read_recipe(path.resolve(), path.stat().st_mtime_ns)
@@ -90,7 +97,7 @@ def resolve_contenders(entry: Entry, game: Game, task: Task, overrides: Override
     scopes = ("", "agent", entry_name.casefold())
     idle: dict[str, str] | None = None  # the entry's keys that none of its variants uses
     for varied in entry.variants(set(overrides.peek(scopes, [*model.model_fields, *BUDGET_KEYS]))):
-        terms, given = agent_terms(entry, varied)
+        terms, given = agent_terms(entry, varied | overrides.take(scopes, ["recipe"]))
         layers, effort = _base(terms, game, task, entry.source)
         layers = layers.under(entry.source, given)
         _refuse_others_keys(layers, terms.agent)

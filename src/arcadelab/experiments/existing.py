@@ -5,9 +5,10 @@ from typing import Any, Literal
 from arcadelab.errors import InputError
 from arcadelab.experiments.job import Job
 from arcadelab.results.files import RECORD
-from arcadelab.results.record import RunRecord, cut_files, read_record
+from arcadelab.results.record import RunRecord, cut_files, read_record, write_record
 
 State = Literal["new", "unfinished", "damaged", "finished"]
+_SIDES = ("game", "agent", "evaluation")
 
 
 def state_of(job: Job) -> State:
@@ -20,17 +21,25 @@ def state_of(job: Job) -> State:
         changes = ", ".join(f"{key} was {before.get(key)} and is now {now.get(key)}" for key in differing[:3])
         raise InputError(
             f"{job.folder}: holds a run with other settings: {changes}. "
-            "Choose another --out, give the entry another name, or delete that folder."
+            f"Choose another --out, give the entry another name, or delete {job.folder.parent}."
         )
     if stored.status != "finished":
         return "unfinished"
     return "damaged" if cut_files(job.folder, stored) else "finished"
 
 
+def add_newer_settings(job: Job) -> None:
+    """Give a finished run the settings that came after it, so that the report counts it with its later seeds."""
+    stored = read_record(job.folder)
+    current = {side: getattr(job.record, side) for side in _SIDES}
+    if any(getattr(stored, side) != settings for side, settings in current.items()):
+        write_record(job.folder, stored.model_copy(update=current))
+
+
 def _settings(record: RunRecord, job: Job) -> dict[str, Any]:
     """A setting that is newer than the record counts as its default."""
     flat: dict[str, Any] = {"seed": record.seed, **record.budget.model_dump()}
-    for side in ("game", "agent", "evaluation"):
+    for side in _SIDES:
         defaults = type(getattr(job, side)).model_construct().model_dump(mode="json")
         flat |= {f"{side}.{key}": value for key, value in (defaults | getattr(record, side)).items()}
     return flat

@@ -18,6 +18,7 @@ from arcadelab.experiments.overrides import SOURCE, Overrides
 from arcadelab.experiments.study import Budgeted, Evaluation, GameTerms, Study
 from arcadelab.experiments.yaml_files import as_mapping, read_mapping
 from arcadelab.results.record import Budget
+from arcadelab.settings import Settings
 
 _DEFAULT_STEPS = 150_000
 _LONGEST_CHAIN = 10
@@ -39,6 +40,10 @@ class Game:
 
     def stored(self) -> dict[str, Any]:
         return {"name": self.name, "game": self.kind, **self.settings.model_dump(mode="json")}
+
+
+class _PixelSwitch(Settings):
+    pixels: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,8 +97,8 @@ def _kind(level: _Level) -> str:
         import ale_py  # noqa: F401 (registers the ids)
     known = {each.casefold(): each for each in (*gym.registry, *GAMES)}
     if name.casefold() not in known:
-        hint = suggest(name, [*files_of(GAME_FILES), *known.values()])
-        hint = hint if hint.startswith("Did") else "Give a name from `arcadelab list`, a Gymnasium id or module:id."
+        otherwise = "Give a name from `arcadelab list`, a Gymnasium id or module:id."
+        hint = suggest(name, [*files_of(GAME_FILES), *known.values()], otherwise)
         raise InputError(f"{level.source}: game: '{shorten(name)}' is unknown. {hint}")
     return known[name.casefold()]
 
@@ -110,16 +115,20 @@ def resolve_games(entry: Entry, study: Study, source: str, folder: Path, overrid
     kind, files, file_names = _files_behind(plain, folder)
     entry_name = plain.terms.name or (files[-1].terms.name or file_names[0] if files else kind)
     scopes = ("", "game", entry_name.casefold())
-    pixels = overrides.take(scopes, ["pixels"]) if kind not in GAMES else {}
-    for level in (plain, *reversed(files)):
-        pixels = pixels or {key: value for key, value in level.settings.items() if key == "pixels"}
-    model = settings_class(kind, pixels=bool(pixels))
+    switch = Layers(entry.source)
+    for level in (*files, plain):
+        switch = switch.under(level.source, {key: level.settings[key] for key in level.settings.keys() & {"pixels"}})
+    pixels = switch.under(SOURCE, overrides.take(scopes, ["pixels"])).validate(_PixelSwitch).pixels
+    model = settings_class(kind, pixels=pixels)
     from_above = overrides.peek(scopes, [*model.model_fields, *BUDGET_KEYS])
     for varied in entry.variants(set(from_above)):
         top = _level(entry.source, entry.values | varied)
         layers = Layers(entry.source)
         for level in (*files, top):
-            layers = layers.under(level.source, level.settings)
+            layers = layers.under(
+                level.source, {key: value for key, value in level.settings.items() if key != "pixels"}
+            )
+        _refuse_pixel_keys(layers, model, kind, pixels)
         unused = layers.under(SOURCE, overrides.peek(scopes, model.model_fields)).validate(model).ignored()
         for key in entry.values.keys() & unused if not entry.vary else ():
             raise layers.error(key, f"would be ignored. It needs {unused[key]}.")
@@ -138,6 +147,14 @@ def resolve_games(entry: Entry, study: Study, source: str, folder: Path, overrid
             recipes=(*file_names, kind),
             source=entry.source,
         )
+
+
+def _refuse_pixel_keys(layers: Layers, model: type[GameSettings], kind: str, pixels: bool) -> None:
+    with_pixels = settings_class(kind, pixels=True)
+    if pixels and "size" not in with_pixels.model_fields:
+        raise layers.error("pixels", f"would be ignored. Use the game {kind}-pixels.")
+    for key in layers.values.keys() & with_pixels.model_fields.keys() - model.model_fields.keys():
+        raise layers.error(key, "would be ignored. It needs pixels: true.")
 
 
 def _merged(terms: list[GameTerms]) -> GameTerms:

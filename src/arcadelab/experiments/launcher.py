@@ -16,11 +16,12 @@ from typing import Any
 import psutil
 
 from arcadelab.experiments.job import Outcome
+from arcadelab.experiments.machine import stop_signals
 from arcadelab.results.files import WORKER_LOG
 
 _TICK_SECONDS = 0.1
 _SECONDS_FOR_A_LOST_WORKER_TO_GO = 30
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_SIGNALS = stop_signals()
 # Elsewhere fork is missing or unsafe, and each run loads the libraries itself.
 _PROCESSES: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 

@@ -31,4 +31,7 @@ def find(kind: str, name: str | Path) -> Path:
         return known[folded]
     if os.path.isfile(path):  # noqa: PTH113
         return path
+    for other, command in ((STUDIES, "run"), (SEARCHES, "tune")):
+        if kind != RECIPES and folded in files_of(other):
+            raise InputError(f"{name}: is in {other}/. Use `arcadelab {command} {folded}`.")
     raise InputError(f"{name}: no such file, and no such name in {kind}/. {suggest(path.stem, known)}")

@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import signal
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -16,6 +17,12 @@ _PACKAGES = ("arcadelab", "torch", "stable-baselines3", "sb3-contrib", "gymnasiu
 def cores() -> int:
     """Those that this process may use, which under a cluster's scheduler are fewer than the machine has."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def stop_signals() -> list[signal.Signals]:
+    """Ctrl-C, a scheduler's request, and a closed terminal unless `nohup` asks to outlive it."""
+    hang_up = [signal.SIGHUP] if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN else []
+    return [signal.SIGINT, signal.SIGTERM, *hang_up]
 
 
 def peak_rss_mb() -> float:

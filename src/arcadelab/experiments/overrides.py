@@ -67,7 +67,9 @@ class Overrides:
         for label in self._untaken:
             if label in self._declined:
                 raise InputError(f"{SOURCE}: {label}: would be ignored. It needs {self._declined[label]}.")
+            if label == "evaluation" or f"evaluation.{label}" in self._offered:
+                key = "KEY" if label == "evaluation" else label
+                raise InputError(f"{SOURCE}: {label}: write {SOURCE} evaluation.{key}=VALUE.")
             similar = {each for each in self._offered if "." in label or "." not in each}
-            hint = suggest(label, similar)
-            hint = hint if hint.startswith("Did") else "--dry-run lists their settings."
+            hint = suggest(label, similar, "--dry-run lists their settings.")
             raise InputError(f"{SOURCE}: {label}: no game or agent here has this setting. {hint}")

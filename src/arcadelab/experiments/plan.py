@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from arcadelab.agents.registry import AGENTS
 from arcadelab.errors import InputError, suggest
 from arcadelab.experiments.contenders import Contender, agent_terms, resolve_contenders
 from arcadelab.experiments.entries import Entry, read_entry
@@ -16,8 +17,8 @@ from arcadelab.experiments.library import STUDIES, find
 from arcadelab.experiments.memory import estimate_mb
 from arcadelab.experiments.overrides import SOURCE, Overrides
 from arcadelab.experiments.probe import Probe, probe
-from arcadelab.experiments.study import MOST_RUNS, Options, Study
-from arcadelab.experiments.yaml_files import as_mapping, read_mapping
+from arcadelab.experiments.study import MOST_RUNS, Evaluation, Options, Study
+from arcadelab.experiments.yaml_files import plain_mapping, read_mapping
 from arcadelab.results.files import run_folder, safe_name
 from arcadelab.results.record import Context, PublishedScore, RunRecord
 
@@ -43,12 +44,13 @@ def make_plan(
     """`study` is a path, a name, or a file's contents, which errors then call `source`."""
     settable, folder = Overrides(overrides), Path()
     if isinstance(study, Mapping):
-        values = {"name": "study"} | as_mapping(dict(study), source)
+        values = {"name": "study"} | plain_mapping(study, source)
     else:
         path = find(STUDIES, study)
         values, source, folder = {"name": path.stem} | read_mapping(path), str(path), path.parent
         flags = [part for text in overrides for part in (SOURCE, text)]
         command = command or shlex.join(["arcadelab", "run", str(study), *flags])
+    _refuse_misplaced_keys(values, source)
     from_above = settable.take([""], Study.model_fields.keys() - _SET_ELSEWHERE)
     checked = Layers(source, values).under(SOURCE, from_above).validate(Study)
     games, agents = (
@@ -70,6 +72,16 @@ def make_plan(
         raise InputError(f"{source}: games: no agent runs on any of these. Check the agents' own `games`.")
     # Seed by seed, so that a study stopped halfway has something on every agent.
     return Plan(checked, out, [_seeded(job, out, seed) for seed in checked.seeds for job in templates])
+
+
+def _refuse_misplaced_keys(values: dict[str, Any], source: str) -> None:
+    for key in values.keys() & {"trials", "space"}:
+        raise InputError(f"{source}: {key}: this looks like a search. Use `arcadelab tune`.")
+    for key in values.keys() - Study.model_fields.keys():
+        if key in Evaluation.model_fields:
+            raise InputError(f"{source}: {key}: belongs under evaluation. Move it there.")
+        if any(key in agent.settings.model_fields for agent in AGENTS.values()):
+            raise InputError(f"{source}: {key}: is an agent's setting. Put it in its entry under agents.")
 
 
 def _entries(raws: list[Any], side: str, source: str) -> list[Entry]:

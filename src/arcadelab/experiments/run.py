@@ -1,6 +1,6 @@
 """One run from its last checkpoint to its end. A study's run, a search's trial and a cluster's job are all this."""
 
-import errno
+import math
 import traceback
 from collections.abc import Callable
 from contextlib import closing
@@ -14,7 +14,7 @@ from arcadelab.agents.build import build_agent, count_parameters
 from arcadelab.agents.settings import LearnerSettings
 from arcadelab.envs.batch import GameBatch
 from arcadelab.envs.vec_env import GameVecEnv
-from arcadelab.errors import InputError
+from arcadelab.errors import InputError, is_disk_full
 from arcadelab.experiments import machine
 from arcadelab.experiments.evaluation import Evaluator, PlayedGame
 from arcadelab.experiments.job import Job, Outcome
@@ -29,7 +29,6 @@ from arcadelab.results.files import EVALUATIONS, MODEL, MONITOR, PROGRESS, VIDEO
 from arcadelab.results.logs import RunLogs
 from arcadelab.results.record import RunRecord, Video
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NOT_IN_THE_MODEL = ["_last_obs", "_last_original_obs", "_last_episode_starts", "_custom_logger"]
 
 
@@ -48,7 +47,7 @@ def carry_out(job: Job, should_stop: Callable[[], bool] = lambda: False) -> Outc
 
 
 def describe(error: Exception) -> str:
-    if isinstance(error, OSError) and error.errno in _NO_ROOM:
+    if is_disk_full(error):
         return "the disk is full. Free some space and run the same command again."
     if isinstance(error, InputError):
         return str(error)
@@ -112,6 +111,8 @@ class _Run:
             if self._training:
                 self._training.checkpoint()
             raise
+        if not all(math.isfinite(game.row["score"]) for game in games):
+            raise InputError("a test game's score is NaN or infinite. Check the environment's rewards.")
         self._journal.add_evaluation("test", self._agent.num_timesteps, [game.row for game in games])
         return games
 

@@ -1,11 +1,12 @@
 """Carrying out a plan: the runs that are not finished yet, several at a time."""
 
+import math
 from collections.abc import Collection, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 
 from arcadelab.errors import InputError
-from arcadelab.experiments.existing import state_of
+from arcadelab.experiments.existing import add_newer_settings, state_of
 from arcadelab.experiments.job import Job, Outcome
 from arcadelab.experiments.machine import cores
 from arcadelab.experiments.memory import workers_that_fit
@@ -77,6 +78,13 @@ def run_jobs(
     for job, state in zip(jobs, states, strict=True):
         if state == "damaged":
             observer.note(f"{job.label}: one of its files is cut short, so the run is repeated.")
+        if state == "finished":
+            add_newer_settings(job)
+    for job in {job.folder.parent: job for job in pending}.values():
+        if getattr(job.agent, "learning_starts", -1) >= (job.record.budget.steps or math.inf):
+            observer.note(
+                f"warning: {job.record.agent['name']} will not learn: its budget ends before learning_starts."
+            )
     if not pending:
         observer.started([], len(jobs), 0)
         return []

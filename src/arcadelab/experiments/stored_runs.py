@@ -57,13 +57,11 @@ class StoredRun:
         return Layers(f"{self.folder / RECORD}: {side}", values)
 
     def game(self, trust: bool) -> GameSettings:
-        if ":" in self.kind:
-            if not trust:
-                module = self.kind.partition(":")[0]
-                raise InputError(
-                    f"{self.folder / RECORD}: game: playing it imports the module {module!r}, which runs its code. "
-                    "Add --trust if you know that module."
-                )
+        module, names_a_module, _ = self.kind.partition(":")
+        if not trust and (names_a_module or self.record.game.get("kwargs")):
+            risk = f"imports the module {module!r}" if names_a_module else "passes its kwargs to the environment"
+            raise InputError(f"{self.folder / RECORD}: game: playing it {risk}. Add --trust if you know it to be safe.")
+        if names_a_module:
             allow_project_imports()
         return self._section("game").validate(settings_class(self.kind, pixels="pixels" in self.record.game))
 

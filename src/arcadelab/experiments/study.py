@@ -1,5 +1,6 @@
 """The keys of a study file, and those of a game file that are not the game's own."""
 
+import unicodedata
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -7,10 +8,11 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from arcadelab.settings import Count, NonNegative, Positive, Settings
 
 MOST_RUNS = 10_000
+DEFAULT_VALIDATIONS = 10
 
 
 def _is_printable(name: str) -> str:
-    if not name.strip() or not name.isprintable():
+    if not name.strip() or any(unicodedata.category(letter) in ("Cc", "Cs", "Zl", "Zp") for letter in name.strip()):
         raise ValueError("a name is one line of visible text")
     return name.strip()
 
@@ -19,12 +21,18 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | dict) else value
 
 
-def _seed_list(seeds: Any) -> Any:
-    if isinstance(seeds, list | tuple):
-        return seeds
-    if isinstance(seeds, bool) or not isinstance(seeds, int | float) or not 1 <= seeds <= MOST_RUNS or seeds % 1:
-        raise ValueError(f"give a count from 1 to {MOST_RUNS:,}, or a list such as [3, 4, 5]")
-    return list(range(int(seeds)))
+def counting_from(first: int) -> BeforeValidator:
+    """Lets a count stand for a list of seeds."""
+
+    def seed_list(seeds: Any) -> Any:
+        if isinstance(seeds, list | tuple) and seeds:
+            return seeds
+        count = float(seeds) if isinstance(seeds, str) and seeds.isdecimal() else seeds
+        if isinstance(count, bool) or not isinstance(count, int | float) or not 1 <= count <= MOST_RUNS or count % 1:
+            raise ValueError(f"give a count from 1 to {MOST_RUNS:,}, or a list such as [3, 4, 5]")
+        return list(range(first, first + int(count)))
+
+    return BeforeValidator(seed_list)
 
 
 def _distinct(seeds: tuple[int, ...]) -> tuple[int, ...]:
@@ -36,7 +44,7 @@ def _distinct(seeds: tuple[int, ...]) -> tuple[int, ...]:
 Name = Annotated[str, Field(max_length=200), AfterValidator(_is_printable)]
 Entries = Annotated[list[Any], BeforeValidator(_as_list), Field(min_length=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
-Seeds = Annotated[tuple[Seed, ...], BeforeValidator(_seed_list), Field(min_length=1), AfterValidator(_distinct)]
+Seeds = Annotated[tuple[Seed, ...], counting_from(0), AfterValidator(_distinct)]
 Games = Annotated[int, Field(ge=1, le=100_000)]
 
 

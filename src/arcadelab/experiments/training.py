@@ -14,10 +14,10 @@ from arcadelab.experiments.evaluation import Evaluator
 from arcadelab.experiments.job import Job
 from arcadelab.experiments.journal import Journal
 from arcadelab.experiments.seeds import game_seeds, global_streams, restore_global_streams
+from arcadelab.experiments.study import DEFAULT_VALIDATIONS
 from arcadelab.results.checkpoints import Checkpoints
 
 _PROGRESS_ROWS = 100
-_VALIDATIONS = 10
 _NO_STEP_LIMIT = 10**15
 _LOSSES = ("train/loss", "train/value_loss")
 
@@ -111,7 +111,7 @@ class Training(BaseCallback):
 
     def _validations_due(self) -> int:
         every = self._job.evaluation.every
-        return int(self._agent.num_timesteps // every) if every else self._spent(_VALIDATIONS)
+        return int(self._agent.num_timesteps // every) if every else self._spent(DEFAULT_VALIDATIONS)
 
     def _log(self) -> None:
         self._journal.add_progress(self._agent)
@@ -136,7 +136,7 @@ class Training(BaseCallback):
     def _diverged(self) -> Diverged:
         return Diverged(
             f"the loss turned NaN or infinite by step {self._agent.num_timesteps:,}. "
-            "Lower learning_rate, and check that rewards and observations are finite."
+            "Check that rewards and observations are finite, or try a lower learning_rate in another --out."
         )
 
     def checkpoint(self) -> None:

@@ -1,5 +1,8 @@
 """Reading YAML within limits, so that no file can cost more than a moment."""
 
+import json
+import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +78,8 @@ def parse_yaml(text: str | bytes, source: str) -> Any:
         raise InputError(f"{source}: line {error.problem_mark.line + 1}: '{key}' is repeated. Keep one.") from None
     except MarkedYAMLError as error:
         fix = "Indent with spaces, not tabs" if "\\t" in str(error.problem) else "Check indentation, colons and quotes"
+        if ("\xa0".encode() if isinstance(text, bytes) else "\xa0") in text:  # type: ignore[operator]
+            fix = "The text holds no-break spaces, as web pages do. Retype them as ordinary spaces"
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{source}: line {line}: {error.problem}. {fix}.") from None
     except ReaderError as error:
@@ -91,6 +96,22 @@ def read_mapping(path: Path) -> dict[str, Any]:
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
     return as_mapping(parse_yaml(text, str(path)), str(path))
+
+
+def plain_mapping(values: Mapping[str, Any], source: str) -> dict[str, Any]:
+    """A dict from Python as a file would hold it: without paths, ranges, tuples or NumPy's types."""
+
+    def plain(value: Any) -> Any:
+        if hasattr(value, "tolist"):
+            return value.tolist()
+        return list(value) if isinstance(value, range) else os.fspath(value)
+
+    try:
+        return as_mapping(json.loads(json.dumps(dict(values), default=plain)), source)
+    except (TypeError, RecursionError):
+        raise InputError(
+            f"{source}: holds an object that YAML could not. Use numbers, text, lists and dicts."
+        ) from None
 
 
 def as_mapping(value: Any, source: str) -> dict[str, Any]:

@@ -56,7 +56,7 @@ class Confirmation:
         if arm.winner == RECIPE_TRIAL:
             rival = next((number for number in self.contenders if number != RECIPE_TRIAL), None)
             other = "No other trial finished." if rival is None else self._scores(rival)
-            return f"tuning did not beat the recipe, which won on fresh seeds. {self._scores(RECIPE_TRIAL)} {other}"
+            return f"tuning did not beat the recipe, which won or tied. {self._scores(RECIPE_TRIAL)} {other}"
         return f"{self._claim(arm.winner)} {self._scores(arm.winner)} {self._scores(RECIPE_TRIAL)}{self._rules()}"
 
     def _claim(self, number: int) -> str:

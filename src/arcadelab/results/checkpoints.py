@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.format import read_array, write_array
 
+from arcadelab.errors import InputError
 from arcadelab.results.files import CHECKPOINTS, atomic_write
 
 _TREE = "state.json"
@@ -46,13 +47,18 @@ class Checkpoints:
 
     def _pack(self, value: Any, place: tuple[str, ...], archive: zipfile.ZipFile, sealed: dict[str, str]) -> Any:
         if isinstance(value, dict):
-            return {key: self._pack(part, (*place, key), archive, sealed) for key, part in value.items()}
+            return {key: self._pack(part, (*place, str(key)), archive, sealed) for key, part in value.items()}
         if isinstance(value, list | tuple):
             return [self._pack(part, (*place, str(index)), archive, sealed) for index, part in enumerate(value)]
         if isinstance(value, np.generic):
             return {"$scalar": self._pack(np.asarray(value), place, archive, sealed)}
-        if not isinstance(value, np.ndarray | bytes | bytearray):
+        if value is None or isinstance(value, str | int | float):
             return value
+        if not isinstance(value, np.ndarray | bytes | bytearray):
+            raise InputError(
+                f"{'.'.join(place)}: a checkpoint cannot hold a {type(value).__name__}. "
+                "Have state_dict return arrays, bytes and JSON values."
+            )
         name = str(len(archive.filelist))
         if isinstance(value, np.ndarray):
             with archive.open(name, "w", force_zip64=True) as member:

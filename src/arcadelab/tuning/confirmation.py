@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from arcadelab.errors import InputError
 from arcadelab.experiments.existing import state_of
 from arcadelab.experiments.job import Job, Outcome
 from arcadelab.experiments.library import is_yaml_path
 from arcadelab.experiments.plan import make_plan
 from arcadelab.experiments.runner import Observer, run_jobs
+from arcadelab.results.files import RECORD
 from arcadelab.results.locks import claim
 from arcadelab.results.record import read_record, write_record
 from arcadelab.results.searches import CONFIRM, RECIPE_TRIAL, ArmRecord, Candidate, TrialRecord
@@ -29,6 +31,16 @@ def _jobs(plan: SearchPlan, arm: Arm, record: ArmRecord, trial: TrialRecord) -> 
     entrant, terms = arm.entrant(trial.settings, trial_label(trial.number), effort), plan.search.confirm
     study = plan.study([entrant], terms.seeds, terms.steps)
     return make_plan(study, plan.out / CONFIRM, source=plan.source, command=plan.command).jobs
+
+
+def refuse_changed_confirmation(plan: SearchPlan) -> None:
+    """Before any trial runs, since the confirmation comes last."""
+    terms = plan.search.confirm
+    for arm in plan.arms:
+        study = plan.study([arm.entrant({}, trial_label(RECIPE_TRIAL), 0)], terms.seeds, terms.steps)
+        for job in make_plan(study, plan.out / CONFIRM, source=plan.source).jobs:
+            if (job.folder / RECORD).exists() and read_record(job.folder).budget != job.record.budget:
+                raise InputError(f"{plan.source}: confirm.steps: has changed. Delete {plan.out / CONFIRM} first.")
 
 
 def confirm(

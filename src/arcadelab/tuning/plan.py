@@ -18,7 +18,7 @@ from arcadelab.experiments.library import SEARCHES, find, is_yaml_path
 from arcadelab.experiments.overrides import SOURCE, Overrides, parse_override
 from arcadelab.experiments.plan import make_plan
 from arcadelab.experiments.study import MOST_RUNS, Evaluation, Options
-from arcadelab.experiments.yaml_files import as_mapping, read_mapping
+from arcadelab.experiments.yaml_files import as_mapping, plain_mapping, read_mapping
 from arcadelab.results.files import safe_name
 from arcadelab.results.searches import trial_folder
 from arcadelab.tuning.arms import Arm, Entrant, trial_label
@@ -84,11 +84,15 @@ def plan_search(
 ) -> SearchPlan:
     """`search` is a path, a name, or a file's contents."""
     if isinstance(search, Mapping):
-        values, source, folder, command = {"name": "search"} | as_mapping(dict(search), "search"), "search", Path(), ""
+        values, source, folder, command = {"name": "search"} | plain_mapping(search, "search"), "search", Path(), ""
     else:
         path = find(SEARCHES, search)
         values, source, folder = {"name": path.stem} | read_mapping(path), str(path), path.parent
         command = shlex.join(["arcadelab", "tune", str(search), *(w for text in overrides for w in (SOURCE, text))])
+    if "games" in values and not values.keys() & {"space", "trials", "game"}:
+        raise InputError(
+            f"{source}: games: this looks like a study. Use `arcadelab run`, or write `game` for a search."
+        )
     checked, dimensions, settings = _checked(values, source, overrides)
     game, agents = _game_entry(checked.game, source, folder), _agent_entries(checked.agent, source)
     spaces = [agent.pop("space", checked.space) for agent in agents]

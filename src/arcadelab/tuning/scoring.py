@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from arcadelab.experiments.job import Job
+from arcadelab.experiments.study import DEFAULT_VALIDATIONS
 from arcadelab.results.files import RECORD
 from arcadelab.results.record import RunRecord, read_record
 from arcadelab.results.searches import Curve, validation_curve
 
-_DEFAULT_VALIDATIONS = 10
 _MOST_MARKS = 100
 
 
@@ -17,7 +17,7 @@ def marks_of(job: Job) -> list[int]:
     """The steps at which validations fall due. Runs reach them at the end of a rollout, so each a little later."""
     steps, every = job.record.budget.steps or 0, job.evaluation.every
     if every is None:
-        return sorted({math.ceil(steps * part / _DEFAULT_VALIDATIONS) for part in range(1, _DEFAULT_VALIDATIONS + 1)})
+        return sorted({math.ceil(steps * part / DEFAULT_VALIDATIONS) for part in range(1, DEFAULT_VALIDATIONS + 1)})
     stride = every * math.ceil(steps / every / _MOST_MARKS)
     return [*range(stride, steps, stride), steps]
 

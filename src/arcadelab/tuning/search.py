@@ -18,7 +18,7 @@ from arcadelab.results.files import REPORT, SUMMARY
 from arcadelab.results.locks import claim
 from arcadelab.results.reading import read_results
 from arcadelab.results.searches import CONFIRM, ArmRecord, SearchRecord
-from arcadelab.tuning.confirmation import best_study, confirm
+from arcadelab.tuning.confirmation import best_study, confirm, refuse_changed_confirmation
 from arcadelab.tuning.coordinator import MOST_FAILURES_IN_A_ROW, Coordinator
 from arcadelab.tuning.ledger import Ledger, stored_trials
 from arcadelab.tuning.plan import SearchPlan
@@ -37,7 +37,9 @@ def trials_so_far(plan: SearchPlan) -> list[int]:
     if not (plan.out / searches.JOURNAL).is_file():
         return [0] * len(plan.arms)
     storage = searches.open_journal(plan.out, as_writer=False)
-    return [len(stored_trials(plan, arm, storage)) for arm in plan.arms]
+    counts = [len(stored_trials(plan, arm, storage)) for arm in plan.arms]
+    refuse_changed_confirmation(plan)
+    return counts
 
 
 def carry_out_search(plan: SearchPlan, workers: int | None, scheduler: str | None, observer: Observer) -> Finding:

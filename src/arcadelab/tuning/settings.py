@@ -2,25 +2,13 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from arcadelab.experiments.study import MOST_RUNS, Entries, Name, Options, Seeds
+from arcadelab.experiments.study import MOST_RUNS, Entries, Name, Options, Seeds, counting_from
 from arcadelab.settings import Count, Positive, Settings
 
 DEFAULT_TRIALS = 30
-_MOST_SEEDS = 1000
 Pruner = Literal["hyperband", "halving", "median", "none"]
-
-
-def _counting_from(first: int) -> BeforeValidator:
-    def seed_list(seeds: Any) -> Any:
-        if isinstance(seeds, list | tuple):
-            return seeds
-        if isinstance(seeds, bool) or not isinstance(seeds, int | float) or not 1 <= seeds <= _MOST_SEEDS or seeds % 1:
-            raise ValueError(f"give a count from 1 to {_MOST_SEEDS:,}, or a list such as [3, 4, 5]")
-        return list(range(first, first + int(seeds)))
-
-    return BeforeValidator(seed_list)
 
 
 class Range(Settings):
@@ -52,7 +40,7 @@ class Range(Settings):
 class Confirm(Settings):
     top: int = Field(default=3, ge=1, le=100)
     """How many of the best trials are trained again, beside the recipe."""
-    seeds: Annotated[Seeds, _counting_from(2000)] = (2000, 2001, 2002, 2003, 2004)
+    seeds: Annotated[Seeds, counting_from(2000)] = (2000, 2001, 2002, 2003, 2004)
     """A count, which means 2000, 2001..., or a list."""
     steps: Count | None = None
     """Budget of each run, here and in best.yaml. Default: that of the trials."""
@@ -73,7 +61,7 @@ class Search(Options):
     """Per agent, with the recipe. Default: 30; a whole grid; or as many as `cpu_seconds` allows."""
     cpu_seconds: Positive | None = None
     """Per agent: no trial starts once its trials have used this much CPU time."""
-    seeds: Annotated[Seeds, _counting_from(1000)] = (1000, 1001)
+    seeds: Annotated[Seeds, counting_from(1000)] = (1000, 1001)
     """Of every trial. A count, which means 1000, 1001..., or a list."""
     sampler: Literal["tpe", "random", "grid"] = "tpe"
     """What proposes the trials."""

@@ -1,6 +1,5 @@
 """Pictures as an MP4 or GIF file."""
 
-import errno
 import math
 import os
 import shutil
@@ -13,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from arcadelab.errors import InputError
+from arcadelab.errors import InputError, is_disk_full
 
 _GIF_PER_SECOND = 50  # browsers play a faster GIF in slow motion
 
@@ -39,7 +38,7 @@ def _check_writable(path: Path) -> None:
     try:
         path.open("ab").close()
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        if is_disk_full(error):
             raise
         raise InputError(f"cannot write {path} ({error.strerror}). Choose another path.") from error
     if not existed:
@@ -85,7 +84,8 @@ def _ffmpeg(options: str, output: str, folder: Path, frames: Iterable[bytes] = (
     quiet = "-loglevel error -nostdin -filter_threads 1 -filter_complex_threads 1 -threads 1"
     command = [get_ffmpeg_exe(), *f"{quiet} {options} -threads 1 {output}".split()]
     count, pipe = 0, subprocess.PIPE
-    with subprocess.Popen(command, cwd=folder, stdin=pipe, stderr=pipe) as process:
+    # A session of its own keeps Ctrl-C from it. It still ends with its input.
+    with subprocess.Popen(command, cwd=folder, stdin=pipe, stderr=pipe, start_new_session=True) as process:
         assert process.stdin is not None
         with suppress(BrokenPipeError):  # ffmpeg stopped, and says why below
             for frame in frames:
