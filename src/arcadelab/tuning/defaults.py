@@ -12,8 +12,8 @@ def _log(low: float, high: float) -> dict[str, Any]:
 _EVERY_AGENT = {"learning_rate": _log(1e-4, 1e-2), "gamma": [0.95, 0.97, 0.98, 0.99, 0.995]}
 _EXPLORATION = {"exploration_fraction": _log(0.03, 0.5)}
 _REPLAY = {"batch_size": [64, 128, 256, 512], "n_steps": [1, 3, 5, 10], "target_update_interval": _log(250, 50_000)}
-_PASSES = {"batch_size": [64, 128, 256, 512, 1024], "n_epochs": [1, 2, 4, 8]}
-_ACTOR_CRITIC = {"gae_lambda": {"low": 0.7, "high": 1.0}, "ent_coef": [0.0, 0.001, 0.005, 0.01, 0.03]}
+_PASSES = {"batch_size": [64, 128, 256, 512, 1024], "n_epochs": [1, 2, 3, 4, 8]}
+_ACTOR_CRITIC = {"gae_lambda": {"low": 0.5, "high": 1.0}, "ent_coef": [0.0, 0.005, 0.01, 0.02, 0.03, 0.05]}
 
 DEFAULT_SPACES: dict[type[settings.AgentSettings], dict[str, Any]] = {
     settings.DQNSettings: _EVERY_AGENT | _REPLAY | _EXPLORATION,
