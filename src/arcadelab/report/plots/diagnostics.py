@@ -33,7 +33,7 @@ OVERESTIMATION = CurvePlot(
     "overestimation",
     "Overestimation",
     "Above zero, an agent expects more than it gets: the bias that Double DQN is meant to cure. In games that a step "
-    "limit ends, the return received falls short of the true one.",
+    "limit ends, the agent's own value stands in for the rest of the return.",
     "Agent steps",
     "Predicted value \N{MINUS SIGN} return received",
 )
