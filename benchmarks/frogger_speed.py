@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from arcadelab.envs.atari.consoles import SWAPS_PER_LOAD
 from benchmarks import zoo
 from benchmarks.timing import our_agent, row, steps_per_second
 
@@ -11,9 +12,9 @@ LIKE_THE_ZOO = {"agent": "dqn", "recipe": False, "network": "nature-cnn", "batch
 
 
 def settle(env: Any) -> None:
-    """Our games share an emulator for their first 500 steps, which is no part of the steady pace."""
+    """Our games share an emulator for their first steps, which is no part of the steady pace."""
     env.reset()
-    for _ in range(510):
+    for _ in range(SWAPS_PER_LOAD + 10):
         env.step(np.zeros(env.num_envs, dtype=int))
 
 

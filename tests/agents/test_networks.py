@@ -35,11 +35,13 @@ def test_fused_adam_matches_adam_with_clipping(max_norm, options):
 
 
 @pytest.mark.parametrize("channels", [1, 3, 4, 12])
-def test_channels_last_keeps_every_pixel(channels):
-    images = torch.randint(256, (4, channels, 5, 7), dtype=torch.uint8)
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_channels_last_keeps_every_pixel(channels, dtype):
+    images = torch.randint(256, (4, channels, 15, 17), dtype=torch.uint8)
     for batch in (images, images[::2], images.float()):
-        converted = channels_last(batch, torch.float32)
-        assert torch.equal(converted, batch.float())
+        converted = channels_last(batch, dtype)
+        assert converted.dtype == dtype
+        assert torch.equal(converted.float(), batch.float())
         assert converted.is_contiguous(memory_format=torch.channels_last)
 
 

@@ -75,7 +75,7 @@ def test_moving_to_an_emulator_of_its_own_does_not_change_a_game(monkeypatch):
         return [step(batch, action % 5) for action in range(30)], len(batch.source.consoles._own)
 
     shared, none = course()
-    monkeypatch.setattr(consoles, "_SWAPS_PER_LOAD", 10)
+    monkeypatch.setattr(consoles, "SWAPS_PER_LOAD", 10)
     own, some = course()
     assert none == 0 < some
     np.testing.assert_equal(own, shared)

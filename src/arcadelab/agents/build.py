@@ -97,5 +97,6 @@ def warm_up() -> None:
     zeros = np.zeros((1, 1), np.float32)
     replay.add(zeros, zeros, zeros, zeros[0], np.zeros(1, bool), [{}])
     replay.sample_by_priority(1, 1.0)
-    channels_last(torch.zeros((1, 4, 1, 1), dtype=torch.uint8), torch.float32)
+    for dtype in (torch.float32, torch.bfloat16):
+        channels_last(torch.zeros((1, 4, 1, 1), dtype=torch.uint8), dtype)
     FusedAdam([torch.zeros(1)])

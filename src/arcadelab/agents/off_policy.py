@@ -66,9 +66,12 @@ class ReplayLearner(EpsilonGreedy, OffPolicyAlgorithm):
         if self.num_timesteps < learning_starts:
             actions = self._random_actions(n_envs)
         else:
-            with torch.no_grad():
-                actions = self._explore(self.policy._predict(self._to_tensors(self._last_obs)).cpu().numpy())
+            actions = self._explore(self._greedy_actions(self._last_obs))
         return actions, actions
+
+    def _greedy_actions(self, observations: Any) -> np.ndarray:
+        with torch.no_grad():
+            return self.policy._predict(self._to_tensors(observations)).cpu().numpy()
 
     def state_dict(self) -> dict[str, Any]:
         return super().state_dict() | {"replay": self.replay_buffer.state_dict()}

@@ -17,6 +17,10 @@ class FusedAdam(torch.optim.Adam):
         found = torch.autograd.grad(loss, group["params"], allow_unused=True)
         parameters = [each for each, gradient in zip(group["params"], found, strict=True) if gradient is not None]
         gradients = [gradient.contiguous() for gradient in found if gradient is not None]
+        self.follow(parameters, gradients, max_grad_norm)
+
+    def follow(self, parameters: list[Tensor], gradients: list[Tensor], max_grad_norm: float | None) -> None:
+        (group,) = self.param_groups
         shrink = None
         if max_grad_norm is not None:
             norm = torch.linalg.vector_norm(torch.stack(torch._foreach_norm(gradients)))

@@ -5,7 +5,7 @@ from ale_py import ALEInterface, ALEState, LoggerMode
 from numba import njit
 
 # Loading an emulator takes as long as about this many swaps of one game's state for another's.
-_SWAPS_PER_LOAD = 2000
+SWAPS_PER_LOAD = 2000
 
 
 def load_console(rom: str) -> ALEInterface:
@@ -34,7 +34,7 @@ class Consoles:
         if index in self._own:
             return self._own[index]
         self._swaps[index] += 1
-        if self._swaps[index] > _SWAPS_PER_LOAD:
+        if self._swaps[index] > SWAPS_PER_LOAD:
             console = self._own[index] = load_console(self._rom)
         else:
             if self._on_shared is not None:
