@@ -1,7 +1,7 @@
 # A winner of the every-agent search replaces its recipe if its mean on the last validation is over 100 points higher.
 # Games end at 10,000 points, so a recipe that reaches that cannot be beaten, and its winner is not run.
 # The recipes of ddqn and ppo are in space-recipes.
-description: Space Survival's recipes against the winners of their search, at the game's full budget
+description: Six of Space Survival's recipes at the game's full budget
 games: [space-survival]
 agents:
   - dqn
