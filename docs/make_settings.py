@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from arcadelab.agents import settings as agents
 from arcadelab.envs.pixels.settings import PixelSettings
 from arcadelab.envs.registry import settings_class
+from arcadelab.experiments.claims import ClaimTerms
 from arcadelab.experiments.study import AgentTerms, Evaluation, GameTerms, Study
 
 PAGE = Path(__file__).with_name("settings.md")
@@ -23,6 +24,7 @@ Generated from the settings models by `make docs`. These are the defaults before
 SECTIONS: list[tuple[str, type[BaseModel], type[BaseModel] | None]] = [
     ("Study", Study, None),
     ("Evaluation", Evaluation, None),
+    ("Claim", ClaimTerms, None),
     ("Game file or entry", GameTerms, None),
     ("Agent entry", AgentTerms, None),
     ("Every agent but `random`", agents.LearnerSettings, None),

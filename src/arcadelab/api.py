@@ -11,8 +11,10 @@ import pandas as pd
 from arcadelab.errors import InputError, suggest
 from arcadelab.experiments.job import Job, Outcome
 from arcadelab.experiments.plan import Plan, make_plan
+from arcadelab.experiments.reuse import reuse_runs
 from arcadelab.experiments.runner import Observer, run_jobs
 from arcadelab.report.summary import summarize, write_summary
+from arcadelab.results.claims import write_claims
 from arcadelab.results.files import REPORT, SUMMARY
 from arcadelab.results.locks import claim
 from arcadelab.results.reading import read_results
@@ -34,6 +36,10 @@ class Conclusion:
 def carry_out_plan(plan: Plan, workers: int | None, scheduler: str | None, observer: Observer) -> Conclusion:
     """Run what is left of a plan, and write its summary and report."""
     with claim(plan.out):
+        write_claims(plan.out, plan.claims)
+        reused = reuse_runs(plan.jobs, plan.study.reuse)
+        if plan.study.reuse:
+            observer.reused(reused, plan.study.reuse)
         failures = run_jobs(plan.jobs, workers, scheduler, observer)
         if not find_runs(plan.out):  # on a full disk not even a failure can be stored
             return Conclusion(pd.DataFrame(), [], failures)

@@ -26,7 +26,7 @@ Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Runs at o
 Sets = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a setting. Repeatable.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the runs to this Dask scheduler.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the plan and its settings, and run nothing.")]
-Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder: OUT/runs/GAME/AGENT/seed-N.")]
+Run = Annotated[Path, typer.Argument(metavar="RUN", help="OUT/runs/GAME/AGENT/seed-N, or a model from `arcadelab list`.")]
 Game = Annotated[str, typer.Argument(metavar="GAME", help="A built-in game, a game file, a Gymnasium id or module:id.")]
 Trust = Annotated[bool, typer.Option("--trust", help="Allow the module and kwargs that the run's game names.")]
 
@@ -129,6 +129,19 @@ def report(
 
 
 @app.command()
+def export(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A study's output folder, or one run's.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the copy goes.")],
+    models: Annotated[bool, typer.Option("--models", help="Add the weights, without optimizer state.")] = False,
+) -> None:
+    """Copy the small files that a report needs, to share them or keep them in git."""
+    from arcadelab.experiments.exporting import export_runs
+
+    runs, size = export_runs(folder, out, with_models=models)
+    print(f"Runs copied to {out}: {runs}, in {size / 2**20:.1f} MB.")
+
+
+@app.command()
 def watch(
     run: Run,
     video: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an .mp4 or .gif, with no window.")] = None,
@@ -161,7 +174,7 @@ def status(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A study's
 
 @app.command("list")
 def list_names() -> None:
-    """List the games, agents, studies and searches."""
+    """List the games, agents, studies, searches and trained models."""
     from arcadelab.cli.printing import print_library
 
     print_library()

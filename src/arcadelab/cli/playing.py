@@ -14,9 +14,10 @@ from arcadelab.errors import InputError
 
 
 def _open(folder: Path) -> Any:
+    from arcadelab.experiments.library import find_run
     from arcadelab.results.record import read_record
 
-    read_record(folder)  # a wrong path is refused before torch is loaded
+    read_record(find_run(folder))  # a wrong path is refused before torch is loaded
     import torch
 
     from arcadelab.experiments.stored_runs import StoredRun

@@ -13,8 +13,9 @@ from arcadelab.cli.reporting import print_summary
 from arcadelab.cli.terminal import console, duration, number, printable, table
 from arcadelab.errors import InputError
 from arcadelab.experiments.existing import state_of
-from arcadelab.experiments.library import GAME_FILES, SEARCHES, STUDIES, files_of
+from arcadelab.experiments.library import GAME_FILES, SEARCHES, STUDIES, built_in_models, files_of
 from arcadelab.experiments.plan import Plan
+from arcadelab.experiments.reuse import reusable
 from arcadelab.experiments.yaml_files import read_mapping
 from arcadelab.results.files import REPORT, SUMMARY
 from arcadelab.results.locks import is_claimed
@@ -34,8 +35,10 @@ def _print_settings(title: str, values: dict[str, Any], indent: str) -> None:
 
 def print_plan(plan: Plan) -> None:
     states: dict[tuple[str, str], Counter[str]] = {}
+    to_reuse = reusable(plan.jobs, plan.study.reuse)
     for job in plan.jobs:
-        states.setdefault((job.record.game["name"], job.record.agent["name"]), Counter())[state_of(job)] += 1
+        state = "to reuse" if job.folder in to_reuse else state_of(job)
+        states.setdefault((job.record.game["name"], job.record.agent["name"]), Counter())[state] += 1
     firsts = plan.jobs[: len(states)]
     for name, group in groupby(firsts, lambda job: job.record.game["name"]):
         jobs = list(group)
@@ -98,11 +101,17 @@ def _description(path: Path) -> str:
         return str(error)
 
 
+def _model_description(folder: Path) -> str:
+    record = read_record(folder)
+    return f"{record.agent['name']}, which scores {number(record.latest_score)}: arcadelab watch {folder.name}"
+
+
 def print_library() -> None:
     sections = {
         title: [(name, _description(path)) for name, path in sorted(files_of(kind).items())]
         for title, kind in (("games", GAME_FILES), ("studies", STUDIES), ("searches", SEARCHES))
     }
+    sections["trained models"] = [(name, _model_description(path)) for name, path in built_in_models().items()]
     agents = [(name, entry.description) for name, entry in AGENTS.items()]
     for title, rows in {"games": sections.pop("games"), "agents": agents, **sections}.items():
         if rows:

@@ -44,6 +44,9 @@ class TerminalObserver(Observer):
     def note(self, message: str) -> None:
         self._console.print(message, soft_wrap=True)
 
+    def reused(self, count: int, folders: Sequence[str]) -> None:
+        self.note(f"Runs reused from {', '.join(folders)}: {count}.")
+
     def started(self, jobs: Sequence[Job], skipped: int, workers: int) -> None:
         self._total, self._ended, self._workers = len(jobs), 0, workers
         if jobs:

@@ -16,7 +16,7 @@ def state_of(job: Job) -> State:
     if not (job.folder / RECORD).exists():
         return "new"
     stored = read_record(job.folder)
-    before, now = _settings(stored, job), _settings(job.record, job)
+    before, now = settings_of(stored, job), settings_of(job.record, job)
     if differing := [key for key in now | before if before.get(key) != now.get(key)]:
         changes = ", ".join(f"{key} was {before.get(key)} and is now {now.get(key)}" for key in differing[:3])
         raise InputError(
@@ -36,7 +36,7 @@ def add_newer_settings(job: Job) -> None:
         write_record(job.folder, stored.model_copy(update=current))
 
 
-def _settings(record: RunRecord, job: Job) -> dict[str, Any]:
+def settings_of(record: RunRecord, job: Job) -> dict[str, Any]:
     """A setting that is newer than the record counts as its default."""
     flat: dict[str, Any] = {"seed": record.seed, **record.budget.model_dump()}
     for side in _SIDES:

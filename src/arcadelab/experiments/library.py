@@ -1,9 +1,10 @@
-"""Finding YAML files by name: first in the current project, then among the built-in ones."""
+"""Finding YAML files and models by name: first in the current project, then among the built-in ones."""
 
 import os
 from pathlib import Path
 
 from arcadelab.errors import InputError, suggest
+from arcadelab.results.files import RECORD
 
 GAME_FILES, STUDIES, RECIPES, SEARCHES = "envs", "experiments", "experiments/recipes", "tuning"
 _SUFFIXES = (".yaml", ".yml")
@@ -16,6 +17,16 @@ def files_of(kind: str) -> dict[str, Path]:
     """By name in lower case."""
     paths = (path for root in (BUILT_IN, Path()) for path in sorted((root / kind).glob("*.*")))
     return {path.stem.casefold(): path for path in paths if path.suffix.casefold() in _SUFFIXES}
+
+
+def built_in_models() -> dict[str, Path]:
+    return {path.parent.name: path.parent for path in sorted((BUILT_IN / "models").glob(f"*/{RECORD}"))}
+
+
+def find_run(name: str | Path) -> Path:
+    """`name` is a run's folder, or the name of a built-in model."""
+    path = Path(name).expanduser()
+    return path if os.path.exists(path / RECORD) else built_in_models().get(str(name).strip().casefold(), path)  # noqa: PTH110
 
 
 def is_yaml_path(text: str) -> bool:

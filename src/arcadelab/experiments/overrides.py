@@ -1,6 +1,6 @@
 """`--set KEY=VALUE`: a key of the study, or a setting for the games and agents that have it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,6 +48,9 @@ class Overrides:
         return {
             each.key: each.value for scope in scopes for each in self._all if each.scope == scope and each.key in keys
         }
+
+    def sets_any(self, keys: Collection[str]) -> bool:
+        return any(each.key in keys for each in self._all)
 
     def take(
         self, scopes: Iterable[str], keys: Iterable[str], needs: Callable[[str], str | None] = lambda _: None

@@ -8,6 +8,7 @@ from typing import Any
 
 from arcadelab.agents.registry import AGENTS
 from arcadelab.errors import InputError, suggest
+from arcadelab.experiments.claims import resolve_claims
 from arcadelab.experiments.contenders import Contender, agent_terms, resolve_contenders
 from arcadelab.experiments.entries import Entry, read_entry
 from arcadelab.experiments.games import BUDGET_KEYS, Game, resolve_games
@@ -19,6 +20,7 @@ from arcadelab.experiments.overrides import SOURCE, Overrides
 from arcadelab.experiments.probe import Probe, probe
 from arcadelab.experiments.study import MOST_RUNS, Evaluation, Options, Study
 from arcadelab.experiments.yaml_files import plain_mapping, read_mapping
+from arcadelab.results.claims import Claim
 from arcadelab.results.files import run_folder, safe_name
 from arcadelab.results.record import Context, PublishedScore, RunRecord
 
@@ -31,6 +33,7 @@ class Plan:
     study: Study
     out: Path
     jobs: list[Job]
+    claims: Sequence[Claim] = ()
 
 
 def make_plan(
@@ -70,8 +73,10 @@ def make_plan(
     settable.refuse_leftovers()
     if not templates:
         raise InputError(f"{source}: games: no agent runs on any of these. Check the agents' own `games`.")
+    reshaping = {"games", "agents", *(key for entry in (*games, *agents) for key in entry.vary)}
+    claims = resolve_claims(checked.claims, templates, source, may_be_absent=settable.sets_any(reshaping))
     # Seed by seed, so that a study stopped halfway has something on every agent.
-    return Plan(checked, out, [_seeded(job, out, seed) for seed in checked.seeds for job in templates])
+    return Plan(checked, out, [_seeded(job, out, seed) for seed in checked.seeds for job in templates], claims)
 
 
 def _refuse_misplaced_keys(values: dict[str, Any], source: str) -> None:

@@ -21,6 +21,9 @@ class Observer:
     def note(self, message: str) -> None:
         pass
 
+    def reused(self, count: int, folders: Sequence[str]) -> None:
+        pass
+
     def started(self, jobs: Sequence[Job], skipped: int, workers: int) -> None:
         pass
 

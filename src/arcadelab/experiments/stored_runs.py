@@ -20,6 +20,7 @@ from arcadelab.errors import InputError
 from arcadelab.experiments.evaluation import Evaluator
 from arcadelab.experiments.games import allow_project_imports
 from arcadelab.experiments.layers import Layers
+from arcadelab.experiments.library import find_run
 from arcadelab.experiments.seeds import game_seeds
 from arcadelab.experiments.stored_spaces import space_from_json
 from arcadelab.experiments.study import Evaluation
@@ -30,7 +31,7 @@ from arcadelab.results.record import read_record
 
 class StoredRun:
     def __init__(self, folder: str | Path) -> None:
-        self.folder = Path(folder).expanduser()
+        self.folder = find_run(folder)
         self.record = read_record(self.folder)
         self.kind: str = self.record.game["game"]
         self.protocol = self._section("evaluation").validate(Evaluation)

@@ -100,6 +100,10 @@ class Study(Options, Budgeted):
     """A count, which means 0, 1, 2..., or a list."""
     evaluation: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies defaults)
     """See Evaluation."""
+    reuse: Annotated[list[Name], BeforeValidator(_as_list)] = []  # noqa: RUF012
+    """Output folders of other studies. A finished run there with the same settings and seed is copied, not trained."""
+    claims: Annotated[list[Any], BeforeValidator(_as_list)] = []  # noqa: RUF012
+    """Statements for the report to judge. See Claim."""
 
 
 class Published(Settings):

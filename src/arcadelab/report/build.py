@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from arcadelab.report.blocks import Figure, Section
+from arcadelab.report.blocks import Figure, Section, Table
 from arcadelab.report.contests import contests_of
 from arcadelab.report.formats.latex import table_latex
 from arcadelab.report.formats.layout import Layout
@@ -33,20 +33,23 @@ def build_report(results: Results, out: Path, extra: Sequence[Section] = ()) -> 
 
 def write_sections(title: str, sections: Sequence[Section], out: Path) -> None:
     layout = Layout(out, sections)
-    files: dict[str, bytes] = {}
+    files = {name: text.encode() for name, text in text_files(title, sections, layout).items()}
     for block, stem in layout.stems.items():
         if isinstance(block, Figure):
             files |= {stem + suffix: content for suffix, content in figure_files(block).items()}
-        else:
-            texts = {
-                ".csv": table_csv(block),
-                ".md": table_markdown(block, layout, "tables"),
-                ".tex": table_latex(block),
-            }
-            files |= {stem + suffix: text.encode() for suffix, text in texts.items()}
-    files[MARKDOWN] = report_markdown(title, sections, layout).encode()
     files[PAGE] = report_page(title, sections, layout, files).encode(errors="replace")
     _replace_files(out, files)
+
+
+def text_files(title: str, sections: Sequence[Section], layout: Layout) -> dict[str, str]:
+    """The tables and the Markdown page, by their paths in the report."""
+    files = {MARKDOWN: report_markdown(title, sections, layout)}
+    for block, stem in layout.stems.items():
+        if isinstance(block, Table):
+            files[f"{stem}.csv"] = table_csv(block)
+            files[f"{stem}.md"] = table_markdown(block, layout, "tables")
+            files[f"{stem}.tex"] = table_latex(block)
+    return files
 
 
 def _replace_files(out: Path, files: Mapping[str, bytes]) -> None:

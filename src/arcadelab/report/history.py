@@ -1,7 +1,7 @@
 """What happened during one run, reduced to short curves."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -95,14 +95,24 @@ class History:
         }
 
 
-def fall_from_peak(scores: Floats) -> Floats:
-    """Half of the games pick the peak and the other half measure the fall from it; then the halves swap.
+def peak_scores(scores: Floats) -> tuple[Any, Any]:
+    """The best validation's score on the half of the games that picked it, and on the other half; then the halves swap.
 
     The last two axes are validations and games. The luck that makes a peak is absent from the games that measure it.
     """
-    halves = scores[..., 0::2].mean(axis=-1), scores[..., 1::2].mean(axis=-1)
-    falls = [
-        np.take_along_axis(measuring, picking.argmax(axis=-1, keepdims=True), -1)[..., 0] - measuring[..., -1]
+    halves = _halves(scores)
+    measured = [
+        np.take_along_axis(measuring, picking.argmax(axis=-1, keepdims=True), -1)[..., 0]
         for picking, measuring in (halves, halves[::-1])
     ]
-    return (falls[0] + falls[1]) / 2
+    return (halves[0].max(axis=-1) + halves[1].max(axis=-1)) / 2, (measured[0] + measured[1]) / 2
+
+
+def fall_from_peak(scores: Floats) -> Floats:
+    """From the peak, as the games that did not pick it measure it, to the last validation."""
+    even, odd = _halves(scores)
+    return peak_scores(scores)[1] - (even[..., -1] + odd[..., -1]) / 2
+
+
+def _halves(scores: Floats) -> tuple[Floats, Floats]:
+    return scores[..., 0::2].mean(axis=-1), scores[..., 1::2].mean(axis=-1)

@@ -30,6 +30,9 @@ def provenance(results: Results, contests: Sequence[Contest]) -> Section:
         facts.append("The runs trained on different hardware, so compare their CPU times with care.")
     if inexact := sum(not run.record.resumed_exactly for run in runs):
         facts.append(f"{counted(inexact, 'run')} resumed at fresh episodes, so a repeat will not match bit for bit.")
+    for study, count in sorted(Counter(run.record.context.reused_from for run in runs).items()):
+        if study:
+            facts.append(f"{counted(count, 'run')} came from {study}, with the same settings and seed.")
     blocks += [Bullets(facts), *_absent_runs(runs)]
     if results.problems:
         blocks += [Heading("Damaged files"), Bullets([without_folders(problem) for problem in results.problems])]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from arcadelab.report.across_games import across_games
 from arcadelab.report.blocks import Block, Bullets, Heading, Paragraph, Section, Verdict
+from arcadelab.report.claims import claim_sections
 from arcadelab.report.contests import Contest
 from arcadelab.report.plots import PLOTS
 from arcadelab.report.provenance import provenance
@@ -24,7 +25,7 @@ def sections_of(
     results: Results, contests: Sequence[Contest], verdicts: Sequence[str], extra: Sequence[Section]
 ) -> list[Section]:
     # Damage comes to light as the logs are read, so the games come before anything that reports it.
-    body = [*across_games(contests), *variants(contests), *map(_game, contests), *extra]
+    body = [*claim_sections(results.studies_with_claims), *across_games(contests), *variants(contests), *map(_game, contests), *extra]
     opening: list[Block] = [*map(Verdict, verdicts), Paragraph(_HOW_TO_READ)]
     if results.problems:
         opening.append(Paragraph(f"Provenance lists {counted(len(results.problems), 'damaged file')}."))

@@ -18,6 +18,7 @@ TENSORBOARD = "tensorboard"
 CHECKPOINTS = "checkpoints"
 WORKER_LOG = "worker.log"
 SUMMARY = "summary.csv"
+CLAIMS = "claims.json"
 REPORT = "report"
 
 _LONGEST_NAME = 80

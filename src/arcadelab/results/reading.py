@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from arcadelab.errors import InputError
+from arcadelab.results.claims import find_claims
 from arcadelab.results.files import EVALUATIONS, MONITOR, PROGRESS, RECORD, VIDEO
 from arcadelab.results.logs import EVALUATION_COLUMNS, MONITOR_COLUMNS, PROGRESS_COLUMNS
 from arcadelab.results.record import NewerFormatError, RunRecord, find_runs, read_record
@@ -110,6 +111,7 @@ class Results:
 
     each: list[Run] = field(repr=False)
     unreadable: list[str]
+    studies_with_claims: Sequence[Path] = ()
 
     @property
     def problems(self) -> list[str]:
@@ -170,7 +172,8 @@ def read_results(folders: Sequence[Path]) -> Results:
     _keep_apart(found, "game", lambda run: run.record.game)
     for game in _grouped(found, lambda run: run.game):
         _keep_apart(game, "agent", _agent_settings)
-    return Results(sorted(found, key=lambda run: (run.game, run.agent, run.record.seed)), list(unreadable.values()))
+    found.sort(key=lambda run: (run.game, run.agent, run.record.seed))
+    return Results(found, list(unreadable.values()), find_claims(folders))
 
 
 def _row(run: Run) -> dict[str, Any]:

@@ -43,6 +43,7 @@ class Context(BaseModel):
     varied_game: dict[str, Any] = {}  # the values that `vary` gave this run
     varied_agent: dict[str, Any] = {}
     tuning_trials: int = 0  # of the recorded search behind the agent's settings
+    reused_from: str = ""  # the study that trained this run, if this one copied it
 
 
 class Video(BaseModel):
