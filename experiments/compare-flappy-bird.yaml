@@ -1,0 +1,6 @@
+description: The DQN family against PPO and A2C on Flappy Bird, on equal terms (5 core-hours)
+games: [flappy-bird]
+agents: [random, dqn, ddqn, pqn, ppo, a2c]
+seeds: 5
+steps: 1e6
+video_seconds: 0

@@ -1,0 +1,6 @@
+description: The DQN family against PPO and A2C on Frogger, on equal terms (2 core-hours)
+games: [frogger]
+agents: [random, dqn, pqn, ppo, a2c]
+seeds: 3
+steps: 5e5
+video_seconds: 0

@@ -1,0 +1,6 @@
+description: All nine agents on Space Survival, on equal terms (4 core-hours)
+games: [space-survival]
+agents: [random, dqn, ddqn, dueling-ddqn, per-ddqn, qrdqn, pqn, ppo, a2c]
+seeds: 10
+steps: 3e6
+video_seconds: 0

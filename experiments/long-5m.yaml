@@ -1,0 +1,6 @@
+# Not run. The cost scales the recorded pixel runs: about 2 ms of CPU per step with a replay, and 1 ms without.
+description: The pixel comparisons at 5M steps. Not run (about 150 core-hours)
+games: [flappy-bird, frogger, mario]
+agents: [random, dqn, ddqn, pqn, ppo, a2c]
+seeds: 5
+steps: 5e6
