@@ -112,7 +112,8 @@ def test_a_flap_saves_the_bird_after_the_longest_wait():
 
 
 @pytest.mark.parametrize(
-    "settings", [{}, {"colour": "rgb", "size": 64}, {"crop": "none", "size": 42}, {"resize": "nearest"}]
+    "settings",
+    [{}, {"colour": "rgb", "size": 64}, {"crop": "none", "size": 42}, {"resize": "nearest"}, {"follow_bird": True}],
 )
 def test_frames_painted_directly_are_those_of_a_full_screen_resized(settings):
     batch, game = begun(3, frame_stack=1, **settings)
@@ -125,6 +126,9 @@ def test_frames_painted_directly_are_those_of_a_full_screen_resized(settings):
             columns = slice(max(x, 0), max(x + 52, 0))
             screen[:gap_top, columns] = screen[gap_top + 100 :, columns] = PIPE
         screen[404:], screen[game["y"] : game["y"] + 24, 57:91] = EARTH, BIRD
+        if settings.get("follow_bird"):  # found in the pixels, so the aid tells the agent nothing that they do not
+            first_row = (screen == BIRD).any(axis=1).argmax()
+            screen = np.pad(screen, ((190, 512), (0, 0)), constant_values=SKY)[first_row : first_row + 512]
         batch.source.view.reduce(COLOURS.take(screen, axis=0), plain)
         errors.append(np.abs(after.observations[0].astype(int) - plain))
     assert batch.scores() == 2

@@ -34,21 +34,24 @@ class Canvas(NamedTuple):
 
 
 @njit(cache=True)
-def paint(game: Record, canvas: Canvas, frame: np.ndarray) -> None:
+def paint(game: Record, canvas: Canvas, frame: np.ndarray, follow_bird: bool) -> None:
+    # A bird above the screen is followed no further, since the screen does not show where it is.
+    shift = (GROUND - BIRD_HEIGHT) // 2 - max(game.y, 0) if follow_bird else 0
     for channel in range(len(frame)):
         shades, plane = canvas.shades[channel], frame[channel]
         plane.fill(shades[SKY])
         for pipe in game.pipes:
             if pipe.present and pipe.x < WIDTH:
-                _paint_pipe(canvas, plane, shades[PIPE], pipe)
-        _paint_box(canvas, plane, shades[EARTH], GROUND, HEIGHT, 0, WIDTH)
-        _paint_box(canvas, plane, shades[BIRD], game.y, game.y + BIRD_HEIGHT, BIRD_X, BIRD_X + BIRD_WIDTH)
+                _paint_pipe(canvas, plane, shades[PIPE], pipe, shift)
+        _paint_box(canvas, plane, shades[EARTH], GROUND + shift, HEIGHT + shift, 0, WIDTH)
+        top, bottom = max(game.y, 0) + shift, max(game.y + BIRD_HEIGHT, 0) + shift
+        _paint_box(canvas, plane, shades[BIRD], top, bottom, BIRD_X, BIRD_X + BIRD_WIDTH)
 
 
 @njit(cache=True)
-def _paint_pipe(canvas: Canvas, plane: np.ndarray, shade: int, pipe: Record) -> None:
-    _paint_box(canvas, plane, shade, 0, pipe.gap_top, pipe.x, pipe.x + PIPE_WIDTH)
-    _paint_box(canvas, plane, shade, pipe.gap_top + GAP, HEIGHT, pipe.x, pipe.x + PIPE_WIDTH)
+def _paint_pipe(canvas: Canvas, plane: np.ndarray, shade: int, pipe: Record, shift: int) -> None:
+    _paint_box(canvas, plane, shade, shift, pipe.gap_top + shift, pipe.x, pipe.x + PIPE_WIDTH)
+    _paint_box(canvas, plane, shade, pipe.gap_top + GAP + shift, HEIGHT + shift, pipe.x, pipe.x + PIPE_WIDTH)
 
 
 @njit(cache=True)

@@ -22,6 +22,7 @@ _OPTIONS = np.dtype(
         ("head_start", "?"),
         ("on_press", "?"),
         ("merges", "?"),
+        ("follow_bird", "?"),
     ],
     align=True,
 )
@@ -44,6 +45,7 @@ class FlappyBirdGames(FrameSource):
             settings.head_start,
             settings.flap == "on-press",
             self.view.merges,
+            settings.follow_bird,
         )
 
     def start(self, index: int, seed: int, wait: int, frames: np.ndarray) -> None:
@@ -76,7 +78,7 @@ def _start(
     if options[0].head_start:
         physics.fly_head_start(game)
     for place in (PREVIOUS, LAST):
-        paint(game, Canvas(*canvas), frames[place])
+        paint(game, Canvas(*canvas), frames[place], options[0].follow_bird)
 
 
 @njit(cache=True)
@@ -111,5 +113,5 @@ def _play_step(
         if outcome.terminated or outcome.truncated:
             break
         if options.merges and number == len(actions) - 2:
-            paint(game, canvas, frames[PREVIOUS])
-    paint(game, canvas, frames[LAST])
+            paint(game, canvas, frames[PREVIOUS], options.follow_bird)
+    paint(game, canvas, frames[LAST], options.follow_bird)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class FlappyBirdSettings(PixelSettings):
-    training_aids: ClassVar[frozenset[str]] = PixelSettings.training_aids | {"height_penalty"}
+    training_aids: ClassVar[frozenset[str]] = PixelSettings.training_aids | {"height_penalty", "follow_bird"}
     keys: ClassVar[dict[tuple[str, ...], int]] = {("space",): 1, ("up",): 1}
 
     crop: Crop = (0, 404, 0, 288)
@@ -30,6 +30,8 @@ class FlappyBirdSettings(PixelSettings):
     """A script flies the bird toward the first gap, and hands over 20 frames before the pipe."""
     height_penalty: Weight = 0.0
     """The cost of a frame at the top or the bottom of the sky, falling linearly to nothing halfway between them."""
+    follow_bird: bool = False
+    """Before the crop, the screen is shifted up or down so that the bird is halfway up the sky, at row 202."""
     max_pipes: Count = 1000
     """The game is cut off, as a success, after this many pipes."""
 
