@@ -1,8 +1,9 @@
-description: The settings of DeVries and Friberg on their three games (many hours per seed)
+# The study trained for 30,000 episodes of Frogger, 8,000 of Mario and 50,000 of Flappy Bird: 1.5M to 3M steps each.
+# Here it gets 200,000 steps, over which epsilon falls to the study's final value.
+description: The settings of DeVries and Friberg on their three games, beside our recipes (about 7 core-hours)
 games:
   - name: frogger-original
     game: frogger
-    episodes: 30_000
     colour: luma
     crop: none
     highlight: none
@@ -11,10 +12,13 @@ games:
     # Assumed: the stick is held, a training episode is a whole game, and the last two frames merge by their maximum.
     stick: held
     episode_per_life: false
-  - {name: mario-original, game: mario, episodes: 8000, colour: luma, crop: none, highlight: none, reward_scale: 1}
+  - {name: mario-original, game: mario, colour: luma, crop: none, highlight: none, reward_scale: 1}
   # Assumed: the flap is held through the skipped frames, as an ordinary frame skip does.
-  - {name: flappy-bird-original, game: flappy-bird, episodes: 50_000, rules: original, flap: held, head_start: true,
+  - {name: flappy-bird-original, game: flappy-bird, rules: original, flap: held, head_start: true,
      crop: none, reward_scale: 1}
+  - frogger
+  - mario
+  - {game: flappy-bird, rules: original, reward_scale: 0.05}
 agents:
   - random
   - &dqn
@@ -22,6 +26,7 @@ agents:
     agent: dqn
     games: [frogger-original]
     recipe: false
+    steps: 2e5
     network: nature-cnn
     precision: float32
     loss: huber
@@ -42,4 +47,35 @@ agents:
     exploration_final_eps: 0.488
   - {<<: *dqn, games: [mario-original], exploration_final_eps: 0.357}
   - {<<: *dqn, games: [flappy-bird-original], exploration_initial_eps: 0.1, exploration_final_eps: 0.073}
+  - {agent: dueling-ddqn, games: [frogger]}
+  - {agent: pqn, games: [mario, flappy-bird]}
 seeds: 3
+video_seconds: 0
+claims:
+  - claim: On Frogger, reward per step improves faster than reward per episode
+    by: DeVries and Friberg
+    measure: step-reward-lead
+    of: frogger-original
+    above: 0
+  - claim: On Frogger, our recipe scores more in the same CPU time
+    measure: equal-cpu
+    of: frogger
+    against: frogger-original
+  - claim: On Mario, reward per step improves faster than reward per episode
+    by: DeVries and Friberg
+    measure: step-reward-lead
+    of: mario-original
+    above: 0
+  - claim: On Mario, our recipe scores more in the same CPU time
+    measure: equal-cpu
+    of: mario
+    against: mario-original
+  - claim: On Flappy Bird, reward per step improves faster than reward per episode
+    by: DeVries and Friberg
+    measure: step-reward-lead
+    of: flappy-bird-original
+    above: 0
+  - claim: On Flappy Bird, our recipe scores more in the same CPU time
+    measure: equal-cpu
+    of: flappy-bird
+    against: flappy-bird-original

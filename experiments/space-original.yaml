@@ -1,4 +1,4 @@
-description: The Space_RL write-up's exact recipe beside ours (hours per seed)
+description: The Space_RL write-up's exact recipe beside ours (about 4 core-hours)
 games:
   - name: write-up
     game: space-survival
@@ -34,3 +34,10 @@ agents:
     max_grad_norm: null
   - {agent: ddqn, games: [space-survival]}
 seeds: 3
+video_seconds: 0
+evaluation: {episodes: 20}  # ten games pick the best checkpoint, as in the write-up, and the other ten measure it
+reuse: [results/compare-space-survival]
+claims:
+  - {claim: "The best checkpoint reaches 3,405", by: Space_RL, measure: peak, of: write-up, above: 3405}
+  - {claim: Training declines after the best checkpoint, by: Space_RL, measure: fall, of: write-up, above: 0}
+  - {claim: Picking the best checkpoint on ten games flatters it, measure: flattery, of: write-up, above: 0}

@@ -239,3 +239,21 @@ def test_every_agent_has_a_recipe_on_every_game_and_all_share_a_body(game):
     )
     assert all(job.agent != plain.agent for job, plain in zip(with_recipe, without, strict=True))
     assert len({(job.agent.network, job.agent.net_arch, job.agent.activation) for job in with_recipe}) == 1
+
+
+def test_a_game_may_have_its_own_seeds_which_set_outranks():
+    text = "games: [CartPole-v1, {game: Acrobot-v1, seeds: [7]}]\nagents: random\nseeds: 2"
+
+    def runs(*overrides):
+        return [(job.record.game["name"][0], job.record.seed) for job in plan(text, *overrides).jobs]
+
+    assert runs() == [("C", 0), ("A", 7), ("C", 1)]
+    assert runs("seeds=1") == [("C", 0), ("A", 0)]
+    with pytest.raises(InputError, match="makes 10,002 runs"):
+        plan(text.replace("[7]", "10_000"))
+
+
+def test_seeds_in_a_game_file_would_outrank_a_commands_own_and_are_refused():
+    write("envs/pole.yaml", "game: CartPole-v1\nseeds: 2")
+    with pytest.raises(InputError, match=r"pole\.yaml: seeds: .* Move the key"):
+        plan("games: pole\nagents: random")

@@ -77,3 +77,8 @@ def test_a_built_in_search_holds_its_recipe(path):
     plan = plan_search(path.stem)
     assert plan.search.description
     assert all(each.holds(arm.recipe_point[each.name]) for arm in plan.arms for each in arm.space)
+
+
+def test_a_search_refuses_seeds_in_its_game_entry():
+    with pytest.raises(InputError, match="game: seeds: a search sets these itself"):
+        plan_search({"game": {"game": "CartPole-v1", "seeds": 2}, "agent": "dqn", "trials": 2})

@@ -53,7 +53,8 @@ def print_plan(plan: Plan) -> None:
         rows.append([*names, f"{amount:,} {unit}", f"{job.memory_mb:,.0f}", runs])
     print()
     console().print(table(["game", "agent", "budget", "memory MB (estimate)", "runs"], rows))
-    print(f"\nRuns: {len(plan.jobs)}, with seeds {', '.join(map(str, plan.study.seeds))}, in {plan.out}")
+    seeds = dict.fromkeys(str(job.record.seed) for job in plan.jobs)
+    print(f"\nRuns: {len(plan.jobs)}, with seeds {', '.join(seeds)}, in {plan.out}")
 
 
 def print_conclusion(conclusion: "Conclusion", out: Path) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from arcadelab.errors import InputError
 from arcadelab.experiments.yaml_files import as_mapping
 
-_CANNOT_VARY = ("name", "game", "games", "agent", "vary")
+_CANNOT_VARY = ("name", "game", "games", "agent", "vary", "seeds")
 
 
 @dataclass(frozen=True)

@@ -74,6 +74,8 @@ def _files_behind(top: _Level, folder: Path) -> tuple[str, list[_Level], list[st
             raise InputError(f"{current.source}: game: the game files go in a circle or over {_LONGEST_CHAIN} deep.")
         paths.append(path.resolve())
         current, folder = _level(str(path), read_mapping(path)), path.parent
+        if current.terms.seeds:
+            raise InputError(f"{path}: seeds: a game file has none. Move the key to the game's entry in the study.")
         levels.insert(0, current)
     return _kind(current), levels, [path.stem for path in paths]
 

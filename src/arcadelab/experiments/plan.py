@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -61,9 +62,7 @@ def make_plan(
         for key in ("games", "agents")
     )
     runs = sum(entry.size for entry in games) * sum(entry.size for entry in agents) * len(checked.seeds)
-    if runs > MOST_RUNS:
-        shown = f"{runs:,}" if runs < 10**12 else "over a trillion"
-        raise InputError(f"{source}: makes {shown} runs, over the limit of {MOST_RUNS:,}. Shorten vary or seeds.")
+    _refuse_too_many(runs, source)
     out = Path(out).expanduser() if out else Path("results", safe_name(checked.name))
     resolved = [game for entry in games for game in resolve_games(entry, checked, source, folder, settable)]
     _refuse_namesakes(resolved)
@@ -75,8 +74,19 @@ def make_plan(
         raise InputError(f"{source}: games: no agent runs on any of these. Check the agents' own `games`.")
     reshaping = {"games", "agents", *(key for entry in (*games, *agents) for key in entry.vary)}
     claims = resolve_claims(checked.claims, templates, source, may_be_absent=settable.sets_any(reshaping))
+    own_seeds = {} if "seeds" in from_above else {game.name: game.terms.seeds for game in resolved}
+    seeds = [own_seeds.get(job.record.game["name"]) or checked.seeds for job in templates]
+    _refuse_too_many(sum(map(len, seeds)), source)
     # Seed by seed, so that a study stopped halfway has something on every agent.
-    return Plan(checked, out, [_seeded(job, out, seed) for seed in checked.seeds for job in templates], claims)
+    turns = (zip(templates, turn, strict=True) for turn in zip_longest(*seeds))
+    jobs = [_seeded(job, out, seed) for turn in turns for job, seed in turn if seed is not None]
+    return Plan(checked, out, jobs, claims)
+
+
+def _refuse_too_many(runs: int, source: str) -> None:
+    if runs > MOST_RUNS:
+        shown = f"{runs:,}" if runs < 10**12 else "over a trillion"
+        raise InputError(f"{source}: makes {shown} runs, over the limit of {MOST_RUNS:,}. Shorten vary or seeds.")
 
 
 def _refuse_misplaced_keys(values: dict[str, Any], source: str) -> None:

@@ -123,6 +123,8 @@ class GameTerms(Budgeted):
     """One line, shown by `arcadelab list`."""
     evaluation: dict[str, Any] = {}  # noqa: RUF012
     """See Evaluation."""
+    seeds: Seeds | None = None
+    """Only in a study's entry: this game's own, in place of the study's."""
     target_score: float | None = None
     """The report gives the steps and CPU time that each agent needs to reach it."""
     published: list[Published] = []  # noqa: RUF012

@@ -18,7 +18,7 @@ from arcadelab.results.record import find_runs
 
 NOTE = (
     "A claim is supported if the whole 95% interval over seeds meets its test, and contradicted if none of it does. "
-    "Each was stated before its runs, and has its own interval, with no correction for the number of claims."
+    "Each has its own interval, with no correction for the number of claims."
 )
 
 

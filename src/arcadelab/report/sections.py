@@ -25,7 +25,13 @@ def sections_of(
     results: Results, contests: Sequence[Contest], verdicts: Sequence[str], extra: Sequence[Section]
 ) -> list[Section]:
     # Damage comes to light as the logs are read, so the games come before anything that reports it.
-    body = [*claim_sections(results.studies_with_claims), *across_games(contests), *variants(contests), *map(_game, contests), *extra]
+    body = [
+        *claim_sections(results.studies_with_claims),
+        *across_games(contests),
+        *variants(contests),
+        *map(_game, contests),
+        *extra,
+    ]
     opening: list[Block] = [*map(Verdict, verdicts), Paragraph(_HOW_TO_READ)]
     if results.problems:
         opening.append(Paragraph(f"Provenance lists {counted(len(results.problems), 'damaged file')}."))

@@ -95,6 +95,8 @@ def plan_search(
         )
     checked, dimensions, settings = _checked(values, source, overrides)
     game, agents = _game_entry(checked.game, source, folder), _agent_entries(checked.agent, source)
+    if "seeds" in game:
+        raise InputError(f"{source}: game: seeds: a search sets these itself. Move the key to the top of the file.")
     spaces = [agent.pop("space", checked.space) for agent in agents]
     study = {"games": [game], "agents": agents, "seeds": 1, "steps": checked.steps, "evaluation": checked.evaluation}
     recipes = make_plan(study, None, settings, source=source).jobs

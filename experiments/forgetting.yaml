@@ -1,0 +1,24 @@
+# The learning rate is constant, as in the earlier studies: one that falls to zero would hide forgetting.
+description: Catastrophic forgetting against replay size, with PQN as the case with no replay (about 7 core-hours)
+games:
+  - {game: space-survival, seeds: 10}
+  - {game: flappy-bird, seeds: 3, size: 52}
+agents:
+  - {agent: ddqn, learning_rate_schedule: constant, vary: {buffer_size: [1e3, 1e4, 3e4, 6e4, 2.5e5, 1e6]}}
+  - {agent: pqn, learning_rate_schedule: constant}
+steps: 1e6
+evaluation: {every: 5e4, episodes: 20}
+video_seconds: 0
+claims:
+  - claim: On Space Survival, a replay of 10,000 forgets more than one of a million
+    measure: fall
+    of: space-survival / ddqn-buffer_size=10000
+    against: &space-survival space-survival / ddqn-buffer_size=1000000
+  - {claim: "On Space Survival, no replay forgets more than a million", measure: fall, of: space-survival / pqn, against: *space-survival}
+  - {claim: "On Space Survival, a million scores more than 30,000", of: *space-survival, against: space-survival / ddqn-buffer_size=30000}
+  - claim: On Flappy Bird, a replay of 10,000 forgets more than one of a million
+    measure: fall
+    of: flappy-bird / ddqn-buffer_size=10000
+    against: &flappy-bird flappy-bird / ddqn-buffer_size=1000000
+  - {claim: "On Flappy Bird, no replay forgets more than a million", measure: fall, of: flappy-bird / pqn, against: *flappy-bird}
+  - {claim: "On Flappy Bird, a million scores more than 30,000", of: *flappy-bird, against: flappy-bird / ddqn-buffer_size=30000}

@@ -1,0 +1,27 @@
+# At 400,000 steps the agent is still improving. By 3M, most variants would tie at the ceiling.
+description: What makes our Space Survival recipe win, with one part removed at a time (about 1 core-hour)
+games:
+  - space-survival
+  - {name: no-frame-skip, game: space-survival, frame_skip: 1}
+agents:
+  - {agent: random, games: [space-survival]}
+  - {name: whole, agent: dueling-ddqn}
+  - {name: no-double, agent: dueling-ddqn, games: [space-survival], double: false}
+  - {name: no-dueling, agent: ddqn, games: [space-survival]}
+  - {name: one-step, agent: dueling-ddqn, games: [space-survival], n_steps: 1}
+  - {name: no-scaling, agent: dueling-ddqn, games: [space-survival], scale_inputs: false}
+  - {name: no-set-encoder, agent: dueling-ddqn, games: [space-survival], network: mlp}
+  # It makes the same updates, one for every 128 steps.
+  - {name: one-game, agent: dueling-ddqn, games: [space-survival], n_envs: 1, train_freq: 128}
+seeds: 10
+steps: 4e5
+video_seconds: 0
+claims:
+  - &helps {claim: Double Q-learning helps, of: space-survival / whole, against: no-double}
+  - {<<: *helps, claim: The dueling head helps, against: no-dueling}
+  - {<<: *helps, claim: Three-step returns help, against: one-step}
+  - {<<: *helps, claim: Frame skip helps at equal steps, against: no-frame-skip}
+  - {<<: *helps, claim: Scaling the inputs helps, against: no-scaling}
+  - {<<: *helps, claim: The set encoder helps, against: no-set-encoder}
+  - {<<: *helps, claim: Parallel games help at equal steps, against: one-game}
+  - {<<: *helps, claim: Parallel games help at equal CPU time, against: one-game, measure: equal-cpu}
