@@ -26,9 +26,7 @@ Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Runs at o
 Sets = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a setting. Repeatable.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the runs to this Dask scheduler.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the plan and its settings, and run nothing.")]
-Run = Annotated[
-    Path, typer.Argument(metavar="RUN", help="OUT/runs/GAME/AGENT/seed-N, or a model from `arcadelab list`.")
-]
+Run = Annotated[Path, typer.Argument(metavar="RUN", help="OUT/runs/GAME/AGENT/seed-N, or a built-in model's name.")]
 Game = Annotated[str, typer.Argument(metavar="GAME", help="A built-in game, a game file, a Gymnasium id or module:id.")]
 Trust = Annotated[bool, typer.Option("--trust", help="Allow the module and kwargs that the run's game names.")]
 
