@@ -90,7 +90,7 @@ def test_a_game_that_is_not_playing_stands_still(game):
 def test_training_aids_leave_the_game_as_it_is(game):
     aids = {"colour": "rgb", "highlight": [1, 2, 3], "crop": "none", "size": 42, "resize": "nearest", "merge": "mean"}
     aids |= {"frame_stack": 2, "reward_transform": "sqrt", "reward_scale": 3, "death_penalty": 1, "score_bonus": 1}
-    aids |= {"episode_per_life": True} | ({"height_penalty": 1} if game == "flappy-bird" else {})
+    aids |= {"episode_per_life": True} | ({"height_penalty": 1, "follow_bird": True} if game == "flappy-bird" else {})
     assert aids.keys() == settings_class(game).training_aids
     plain, aided = begun(game, [4]), begun(game, [4], **aids)
     actions = random_actions(plain, 40)
