@@ -3,7 +3,11 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 ARCADELAB := $(BIN)/arcadelab
 INSTALLED := $(VENV)/.installed
-RESULTS ?= results/reference
+ifdef RESULTS
+BUILD_REPORT := $(ARCADELAB) report $(RESULTS) --out results/report
+else
+BUILD_REPORT := $(BIN)/python -m publication
+endif
 
 .PHONY: install test lint format bench docs
 

@@ -1,6 +1,7 @@
 # A target for each file in experiments/ and tuning/. Pass flags as in: make quickstart ARGS="--set seeds=5"
 ARCADELAB ?= arcadelab
 RESULTS ?= results
+BUILD_REPORT ?= $(ARCADELAB) report $(RESULTS) --out report
 STUDIES := $(basename $(notdir $(wildcard experiments/*.yaml)))
 SEARCHES := $(addprefix tune-,$(basename $(notdir $(wildcard tuning/*.yaml))))
 quoted = '$(subst ','\'',$(1))'
@@ -18,5 +19,5 @@ $(STUDIES): $(INSTALLED)
 $(SEARCHES): $(INSTALLED)
 	$(ARCADELAB) tune $(call quoted,tuning/$(@:tune-%=%).yaml) $(ARGS)
 
-report: $(INSTALLED) ## Build report/ from the runs in RESULTS
-	$(ARCADELAB) report $(RESULTS) --out report
+report: $(INSTALLED) ## Build report/ from the stored runs, with no training
+	$(BUILD_REPORT)

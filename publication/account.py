@@ -1,0 +1,37 @@
+"""The report's opening. Its words are in account.txt, and its figures come from the runs."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from jinja2 import StrictUndefined, Template
+
+from arcadelab.report.blocks import Block, Heading, Paragraph
+from arcadelab.report.contenders import Contender
+from arcadelab.report.intervals import mean_interval
+from arcadelab.report.wording import percent, spell, whole
+from publication.records import RECORDS
+from publication.studies import contests, side_by_side
+
+
+def _first_validation(each: Contender) -> str:
+    """The score after a tenth of the budget."""
+    return spell(mean_interval([history.validation().y[1] for history in each.finished_histories]), whole)
+
+
+def account() -> Iterator[Block]:
+    (space,) = contests("compare-space-survival")
+    figures = {
+        "space": {each.name: each for each in space.contenders},
+        "timed": {each.name: each for each in side_by_side(space).contenders},
+        "record": {record.game: record for record in RECORDS},
+        "score": lambda each: spell(each.score, whole),
+        "won": lambda each: percent(each.success.value),
+        "seconds": lambda each: whole(each.mean_cost("cpu_seconds")),
+        "minutes": lambda each: whole(each.mean_cost("cpu_seconds") / 60),
+        "megabytes": lambda each: whole(each.mean_cost("peak_rss_mb")),
+        "early": _first_validation,
+    }
+    template = Template(Path(__file__).with_name("account.txt").read_text("utf-8"), undefined=StrictUndefined)
+    for part in template.render(figures).split("\n\n"):
+        text = " ".join(part.split())
+        yield Heading(text.removeprefix("# ")) if text.startswith("# ") else Paragraph(text)

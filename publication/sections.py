@@ -1,0 +1,107 @@
+"""The published report's sections: a selection from what each study's own report holds."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from arcadelab.experiments.yaml_files import read_mapping
+from arcadelab.report.across_games import across_games
+from arcadelab.report.blocks import Block, Bullets, Code, Column, Figure, Heading, Paragraph, Section, Table, Verdict
+from arcadelab.report.claims import claims_table, findings_of
+from arcadelab.report.contests import Contest
+from arcadelab.report.plots import costs, learning, scores, varied
+from arcadelab.report.provenance import provenance
+from arcadelab.report.tables import cost_table, difference_tables, score_table
+from arcadelab.report.verdicts import verdict
+from publication.account import account
+from publication.records import RECORDS, headline, targets
+from publication.studies import (
+    CLAIM_STUDIES,
+    COMPARISONS,
+    GAMES,
+    PLANNED,
+    REFERENCE,
+    ROOT,
+    contests,
+    is_recorded,
+    results,
+    side_by_side,
+)
+
+TITLE = "The DQN family against PPO and A2C"
+
+
+def sections() -> list[Section]:
+    compared = [study for study in COMPARISONS if is_recorded(study)]
+    return [
+        Section("In short", list(account())),
+        _records(),
+        *(_comparison(study) for study in compared),
+        *across_games(contests(*compared)),
+        *map(_generality, filter(is_recorded, ["generality"])),
+        *map(_claims, filter(is_recorded, CLAIM_STUDIES)),
+        _not_run(),
+        _provenance(),
+    ]
+
+
+def _records() -> Section:
+    blocks: list[Block] = [headline(), targets(), Heading("Training aids")]
+    blocks.append(Paragraph("Scores are the games' own. Pixel agents see pixels only, and get no demonstration."))
+    blocks.append(Bullets([f"{GAMES[record.game]}: {record.aids}" for record in RECORDS]))
+    for record in RECORDS:
+        by_steps = next(learning.plot(*contests(record.study)))
+        blocks.append(replace(by_steps, name=record.game, title=GAMES[record.game]))
+    return Section("Records", blocks)
+
+
+def _comparison(study: str) -> Section:
+    (contest,) = contests(study)
+    timed = side_by_side(contest)
+    by_steps, _ = learning.plot(contest)
+    _, by_time = learning.plot(timed)
+    blocks: list[Block] = [Verdict(verdict(contest)), Code(f"make {study}"), *_score_tables(contest)]
+    blocks += [by_steps, *scores.plot(contest), *cost_table(timed)]
+    if len(timed.runs) < len(contest.runs):
+        blocks.append(Paragraph("The costs and their plots leave out the reused runs, which trained at another time."))
+    blocks += [by_time, *costs.plot(timed)]
+    return Section(f"Comparison on {GAMES[contest.title]}", blocks)
+
+
+def _generality(study: str) -> Section:
+    blocks: list[Block] = [Code(f"make {study}")]
+    for contest in contests(study):
+        parts: list[Table | Figure] = [*_score_tables(contest), *scores.plot(contest)]
+        blocks += [Heading(GAMES[contest.title]), Verdict(verdict(contest))]
+        blocks += [replace(part, name=f"{contest.title}-{part.name}") for part in parts]
+    return Section("One set of settings for three games", blocks)
+
+
+def _claims(study: str) -> Section:
+    blocks: list[Block] = [Paragraph(f"{_description(study)}."), Code(f"make {study}")]
+    blocks.append(claims_table(findings_of(REFERENCE / study)))
+    blocks += [figure for contest in contests(study) for figure in varied.plot(contest)]
+    return Section(f"Claims: {study}", blocks)
+
+
+def _score_tables(contest: Contest) -> Iterator[Table]:
+    return (table for tables in (score_table, difference_tables) for table in tables(contest))
+
+
+def _description(study: str) -> Any:
+    return read_mapping(ROOT / f"experiments/{study}.yaml")["description"]
+
+
+def _not_run() -> Section:
+    absent = [study for study in PLANNED if not is_recorded(study)]
+    columns = [Column("Study", absent), Column("What it asks, and its estimated cost", list(map(_description, absent)))]
+    return Section("Not run", [Table("studies", "Study files with no recorded result", columns)])
+
+
+def _provenance() -> Section:
+    studies = dict.fromkeys([*filter(is_recorded, PLANNED), *(record.study for record in RECORDS)])
+    text = (
+        "This page is built by make report from results/reference/. Two runs shared the machine, at times with other "
+        "work, so CPU times are rough. For every plot of one study, run: arcadelab report results/reference/STUDY"
+    )
+    return Section("Provenance", [Paragraph(text), *provenance(results(*studies), ()).blocks])

@@ -1,0 +1,40 @@
+"""The recorded studies, by name."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from arcadelab.report.contests import Contest, contests_of
+from arcadelab.results.reading import Results, read_results
+
+ROOT = Path(__file__).parents[1]
+REFERENCE = ROOT / "results/reference"
+
+GAMES = {"space-survival": "Space Survival", "flappy-bird": "Flappy Bird", "frogger": "Frogger", "mario": "Mario 1-1"}
+COMPARISONS = [f"compare-{game}" for game in GAMES]
+CLAIM_STUDIES = ["space-original", "space-claims", "space-ablation", "forgetting", "pixel-claims", "pixels-original"]
+RECORD_STUDIES = sorted(path.stem for path in ROOT.glob("experiments/record-*.yaml"))
+PLANNED = [*COMPARISONS, "generality", *RECORD_STUDIES, *CLAIM_STUDIES, "long-5m", "long-40m"]
+
+
+def is_recorded(study: str) -> bool:
+    return (REFERENCE / study).is_dir()
+
+
+@cache
+def results(*studies: str) -> Results:
+    return read_results([REFERENCE / study for study in studies])
+
+
+@cache
+def contests(*studies: str) -> list[Contest]:
+    return contests_of(results(*studies))
+
+
+def side_by_side(contest: Contest) -> Contest:
+    """Without the reused runs. The machine's speed drifts, so costs compare only among runs that took turns on it."""
+    own = [
+        replace(each, runs=[run for run in each.runs if not run.record.context.reused_from])
+        for each in contest.contenders
+    ]
+    return Contest(contest.title, [each for each in own if each.runs])

@@ -1,0 +1,63 @@
+"""What the repository publishes agrees with the recorded runs."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from arcadelab.experiments.existing import state_of
+from arcadelab.experiments.library import built_in_models
+from arcadelab.experiments.plan import make_plan
+from arcadelab.experiments.stored_runs import StoredRun
+from arcadelab.report.build import CONTENTS, text_files
+from arcadelab.report.formats.layout import Layout
+from arcadelab.report.summary import summarize
+from arcadelab.results.reading import read_results
+from publication.readme import README, current_readme
+from publication.records import RECORDS
+from publication.sections import TITLE, sections
+from publication.studies import PLANNED, REFERENCE, ROOT, is_recorded, results
+
+REPORT = ROOT / "report"
+MB = 10**6
+RECORDED = list(filter(is_recorded, PLANNED))
+
+
+def test_the_report_and_the_readme_are_up_to_date():
+    parts = sections()
+    files = text_files(TITLE, parts, Layout(REPORT, parts))
+    for name, text in files.items():
+        if name.endswith(".csv"):  # its last digits may depend on the processor
+            stored, fresh = pd.read_csv(REPORT / name), pd.read_csv(io.StringIO(text))
+            pd.testing.assert_frame_equal(stored, fresh, obj=f"{name} (run `make report`)")
+        else:
+            assert (REPORT / name).read_text("utf-8") == text, "run `make report`"
+    assert {name for name in (REPORT / CONTENTS).read_text().split() if name.startswith("tables/")} <= set(files)
+    assert README.read_text("utf-8") == current_readme(), "run `make report`"
+
+
+@pytest.mark.parametrize("study", RECORDED)
+def test_a_recorded_study_holds_every_run_of_its_file_and_no_other(study):
+    jobs = make_plan(study, REFERENCE / study).jobs
+    assert [state_of(job) for job in jobs] == ["finished"] * len(results(study).each)
+    stored, fresh = pd.read_csv(REFERENCE / study / "summary.csv"), summarize(results(study))
+    assert (stored.agent.tolist(), stored.seeds.tolist()) == (fresh.agent.tolist(), fresh.seeds.tolist())
+    assert stored["mean"].tolist() == pytest.approx(fresh["mean"].tolist(), rel=1e-5)
+
+
+def test_the_recorded_files_stay_small():
+    assert sum(path.stat().st_size for path in REFERENCE.rglob("*.*")) < 30 * MB
+    assert all((folder / "model.zip").stat().st_size < 4 * MB for folder in built_in_models().values())
+
+
+@pytest.mark.parametrize("game", built_in_models())
+def test_a_built_in_model_is_its_records_first_seed_and_plays_as_recorded(game):
+    (record,) = (each for each in RECORDS if each.game == game)
+    (shipped,) = read_results([built_in_models()[game]]).each
+    recorded = record.contender.finished[0].test_games.score
+    assert shipped.test_games.score.tolist() == recorded.tolist()
+    # Another processor or batch size rounds differently, which sends a long game another way.
+    replayed = [row["score"] for row in StoredRun(game.upper()).evaluate(5)]
+    assert np.median(replayed) >= 0.9 * recorded.quantile(0.05)
+    assert np.mean(replayed) > recorded.mean() / 4
