@@ -24,7 +24,6 @@ def account() -> Iterator[Block]:
         "space": {each.name: each for each in space.contenders},
         "timed": {each.name: each for each in side_by_side(space).contenders},
         "record": {record.game: record for record in RECORDS},
-        "score": lambda each: spell(each.score, whole),
         "won": lambda each: percent(each.success.value),
         "seconds": lambda each: whole(each.mean_cost("cpu_seconds")),
         "minutes": lambda each: whole(each.mean_cost("cpu_seconds") / 60),

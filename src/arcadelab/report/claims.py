@@ -57,7 +57,7 @@ def findings_of(study: Path) -> list[Finding]:
     return findings
 
 
-def claims_table(findings: Sequence[Finding], title: str = "Claims and what was measured") -> Table:
+def claims_table(findings: Sequence[Finding]) -> Table:
     columns = [
         Column("Claim", [each.claim.claim + f" ({each.claim.by})" * bool(each.claim.by) for each in findings]),
         Column("Test", [each.test for each in findings]),
@@ -66,7 +66,7 @@ def claims_table(findings: Sequence[Finding], title: str = "Claims and what was 
         Column("Seeds", [each.seeds for each in findings], str),
         Column("Verdict", [each.verdict for each in findings]),
     ]
-    return Table("claims", title, columns, NOTE)
+    return Table("claims", "Claims and what was measured", columns, NOTE)
 
 
 def _measure(claim: Claim, contender: Contender, rival: Contender | None = None) -> Estimate:
