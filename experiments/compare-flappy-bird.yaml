@@ -1,5 +1,5 @@
-description: The DQN family against PPO and A2C on Flappy Bird, on equal terms (5 core-hours)
-games: [flappy-bird]
+description: The DQN family against PPO and A2C on Flappy Bird, on equal terms (3 core-hours)
+games: [{name: flappy-bird, game: flappy-bird-aided}]
 agents: [random, dqn, ddqn, pqn, ppo, a2c]
 seeds: 5
 steps: 1e6

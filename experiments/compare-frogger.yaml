@@ -1,5 +1,5 @@
 description: The DQN family against PPO and A2C on Frogger, on equal terms (2 core-hours)
-games: [frogger]
+games: [{name: frogger, game: frogger-aided}]
 agents: [random, dqn, pqn, ppo, a2c]
 seeds: 3
 steps: 5e5

@@ -1,5 +1,5 @@
-description: The DQN family against PPO and A2C on Mario, on equal terms (3 core-hours)
-games: [mario]
+description: The DQN family against PPO and A2C on Mario, on equal terms (4 core-hours)
+games: [{name: mario, game: mario-aided}]
 agents: [random, dqn, pqn, ppo, a2c]
 seeds: 3
 steps: 5e5

@@ -2,9 +2,9 @@
 # Each game keeps its own preprocessing and reward: only the agent's settings are shared.
 description: One set of agent settings on three pixel games, beside the per-game recipes (3 core-hours after compare-*)
 games:
-  - {game: flappy-bird, steps: 1e6, seeds: 5}
-  - {game: frogger, steps: 5e5}
-  - {game: mario, steps: 5e5}
+  - {name: flappy-bird, game: flappy-bird-aided, steps: 1e6, seeds: 5}
+  - {name: frogger, game: frogger-aided, steps: 5e5}
+  - {name: mario, game: mario-aided, steps: 5e5}
 agents:
   - random
   - pqn

@@ -1,6 +1,9 @@
 # Not run. The cost scales the recorded pixel runs: about 2 ms of CPU per step with a replay, and 1 ms without.
 description: The pixel comparisons at 5M steps. Not run (about 150 core-hours)
-games: [flappy-bird, frogger, mario]
+games:
+  - {name: flappy-bird, game: flappy-bird-aided}
+  - {name: frogger, game: frogger-aided}
+  - {name: mario, game: mario-aided}
 agents: [random, dqn, ddqn, pqn, ppo, a2c]
 seeds: 5
 steps: 5e6

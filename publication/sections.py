@@ -50,21 +50,19 @@ def _records() -> Section:
     blocks.append(Paragraph("Scores are the games' own. Pixel agents see pixels only, and get no demonstration."))
     blocks.append(Bullets([f"{GAMES[record.game]}: {record.aids}" for record in RECORDS]))
     for record in RECORDS:
-        by_steps = next(learning.plot(*contests(record.study)))
-        blocks.append(replace(by_steps, name=record.game, title=GAMES[record.game]))
+        (curve,) = learning.by_steps(*contests(record.study))
+        blocks.append(replace(curve, name=record.game, title=GAMES[record.game]))
     return Section("Records", blocks)
 
 
 def _comparison(study: str) -> Section:
     (contest,) = contests(study)
     timed = side_by_side(contest)
-    by_steps, _ = learning.plot(contest)
-    _, by_time = learning.plot(timed)
     blocks: list[Block] = [Verdict(verdict(contest)), Code(f"make {study}"), *_score_tables(contest)]
-    blocks += [by_steps, *scores.plot(contest), *cost_table(timed)]
+    blocks += [*learning.by_steps(contest), *scores.plot(contest), *cost_table(timed)]
     if len(timed.runs) < len(contest.runs):
         blocks.append(Paragraph("The costs and their plots leave out the reused runs, which trained at another time."))
-    blocks += [by_time, *costs.plot(timed)]
+    blocks += [*learning.by_time(timed), *costs.plot(timed)]
     return Section(f"Comparison on {GAMES[contest.title]}", blocks)
 
 

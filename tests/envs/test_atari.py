@@ -42,6 +42,22 @@ def test_a_frog_home_is_counted_once_and_is_a_success():
     assert (batch.extras(0), batch.success(0)) == ({"frogs_home": 0}, False)
 
 
+def test_a_fly_in_a_bay_is_no_frog_home():
+    batch = frogger()
+    for _ in range(260):
+        step(batch, 0)
+    assert batch.source.consoles.of(0).getRAM()[99] == 0b100000
+    assert step(batch, UP).own_rewards[0] == 1
+    assert (batch.extras(0), batch.success(0)) == ({"frogs_home": 0}, False)
+
+
+@pytest.mark.parametrize(("actions", "up", "down"), [("minimal", 1, 4), ("full", 2, 5)])
+def test_a_retreat_costs_reward_and_no_score(actions, up, down):
+    batch = frogger(actions=actions, retreat_penalty=1.5, reward_scale=2)
+    assert [step(batch, action).rewards[0] for action in (up, down, 0, up)] == [2, -3, 0, 0]
+    assert batch.scores()[0] == 1
+
+
 def test_each_of_five_frogs_is_a_death_and_the_last_ends_the_game():
     batch = frogger(episode_per_life=True, death_penalty=100)
     steps = [step(batch, UP)]

@@ -90,13 +90,15 @@ def test_a_game_that_is_not_playing_stands_still(game):
 def test_training_aids_leave_the_game_as_it_is(game):
     aids = {"colour": "rgb", "highlight": [1, 2, 3], "crop": "none", "size": 42, "resize": "nearest", "merge": "mean"}
     aids |= {"frame_stack": 2, "reward_transform": "sqrt", "reward_scale": 3, "death_penalty": 1, "score_bonus": 1}
-    aids |= {"episode_per_life": True} | ({"height_penalty": 1, "follow_bird": True} if game == "flappy-bird" else {})
+    aids |= {"episode_per_life": True, "follow_highlight": 36}
+    aids |= {"height_penalty": 1, "follow_bird": True} if game == "flappy-bird" else {}
+    aids |= {"retreat_penalty": 1} if game == "frogger" else {}
     assert aids.keys() == settings_class(game).training_aids
     plain, aided = begun(game, [4]), begun(game, [4], **aids)
     actions = random_actions(plain, 40)
     for ours, theirs in zip(play(plain, actions), play(aided, actions), strict=True):
         assert (ours.own_rewards, ours.terminated) == (theirs.own_rewards, theirs.terminated)
-    assert plain.scores() == aided.scores() and theirs.observations.shape == (1, 6, 42, 42)
+    assert plain.scores() == aided.scores() and theirs.observations.shape == (1, 6, 36, 36)
 
 
 @pytest.mark.parametrize(

@@ -87,6 +87,8 @@ def test_a_step_of_one_frame_merges_with_the_step_before():
         ({"colour": "rgb"}, [200, 100, 52]),
         ({"colour": "red", "highlight": (200, 100, 52)}, [255]),
         ({"colour": "red", "highlight": (200, 100, 53)}, [100]),
+        ({"colour": "rgb", "highlight": [[1, 2, 3], [200, 100, 52]]}, [255, 255, 255]),
+        ({"colour": "rgb", "highlight": [[200, 100, 52], [1, 2, 3]]}, [255, 255, 255]),
     ],
 )
 def test_colours(settings, levels):

@@ -257,3 +257,9 @@ def test_seeds_in_a_game_file_would_outrank_a_commands_own_and_are_refused():
     write("envs/pole.yaml", "game: CartPole-v1\nseeds: 2")
     with pytest.raises(InputError, match=r"pole\.yaml: seeds: .* Move the key"):
         plan("games: pole\nagents: random")
+
+
+@pytest.mark.parametrize("key", ["crop", "highlight"])
+def test_a_list_that_is_too_short_is_not_called_missing(key, tmp_path):
+    with pytest.raises(InputError, match=rf"{key}: \[1, 2\] has too few values"):
+        make_plan({"games": [{"game": "frogger", key: [1, 2]}], "agents": ["random"]}, tmp_path)

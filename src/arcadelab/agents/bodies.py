@@ -102,7 +102,7 @@ class SetBody(Body):
         direct = [*range(start + nearest * width), *range(end, observation_space.shape[0])]
         super().__init__(observation_space, _OBJECT_CODE_WIDTH + len(direct), **dense)
         each = [[*range(first, first + width), *context] for first in range(start, end, width)]
-        self._count, self._width = count, width
+        self._count = count
         self.register_buffer("scale", torch.tensor(1.0 if scale is None else scale, dtype=torch.float32))
         self.register_buffer("object_inputs", torch.tensor(each).flatten(), persistent=False)
         self.register_buffer("direct_inputs", torch.tensor(direct, dtype=torch.int64), persistent=False)

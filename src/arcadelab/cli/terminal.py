@@ -39,7 +39,10 @@ def number(value: float | None) -> str:
 
 
 def percent(share: float | None) -> str:
-    return "" if share is None or math.isnan(share) else f"{share:.1%}"
+    """Only a rate of exactly 0 or 1 reads as 0.0% or 100.0%."""
+    if share is None or math.isnan(share):
+        return ""
+    return f"{min(max(share, 0.001), 0.999) if 0 < share < 1 else share:.1%}"
 
 
 def duration(seconds: float) -> str:

@@ -48,6 +48,8 @@ def shorten(text: str) -> str:
 
 
 def _problem(error: Mapping[str, Any]) -> str:
+    if error["type"] == "missing" and isinstance(error["loc"][-1], int):
+        return f"{shorten(repr(error['input']))} has too few values. Add the rest."
     if error["type"] == "missing":
         return "is missing. Add it."
     if error["type"] == "value_error":

@@ -46,10 +46,11 @@ def claim_sections(studies: Sequence[Path]) -> Iterator[Section]:
 
 def findings_of(study: Path) -> list[Finding]:
     """From the study's own runs alone, since merging can rename contenders or add seeds that were not planned."""
-    found = contenders_of(read_results([study])) if find_runs(study) else []
+    claims = read_claims(study)
+    found = contenders_of(read_results([study])) if claims and find_runs(study) else []
     by_names = {(each.record.game["name"], each.record.agent["name"]): each for each in found}
     findings = []
-    for claim in read_claims(study):
+    for claim in claims:
         sides = [by_names.get(names) for names in (claim.of, claim.against) if names]
         seeds = min(side.seeds if side else 0 for side in sides)
         measured = _measure(claim, *filter(None, sides)) if seeds else NO_ESTIMATE

@@ -8,6 +8,7 @@ from arcadelab.envs.atari.games import AtariGames
 from arcadelab.envs.atari.settings import FroggerSettings
 
 _FILLED_BAYS = 99  # the byte of RAM with a bit for each of the five bays, which are emptied for the next level
+_FIVE_BAYS = 0b11111  # the next bit is set while a fly shows
 
 
 class FroggerGames(AtariGames):
@@ -16,15 +17,20 @@ class FroggerGames(AtariGames):
     def __init__(self, size: int, settings: FroggerSettings) -> None:
         super().__init__("ALE/Frogger-v5", size, settings)
         self._bays, self._frogs_home = [0] * size, [0] * size
+        self._penalties = np.array([settings.retreat_penalty * ("DOWN" in each.name) for each in self._actions])
 
     def start(self, index: int, seed: int, wait: int, frames: np.ndarray) -> None:
         super().start(index, seed, wait, frames)
         self._bays[index] = self._frogs_home[index] = 0
 
+    def play(self, actions: np.ndarray, playing: np.ndarray, frames: np.ndarray, outcomes: np.ndarray) -> None:
+        super().play(actions, playing, frames, outcomes)
+        outcomes["penalty"] = self._penalties[actions].max(axis=1) * playing
+
     def advance(self, index: int, action: int) -> tuple[float, bool, bool, bool]:
         reward, died, terminated, truncated = super().advance(index, action)
         if reward:
-            bays = int(self.consoles.of(index).getRAM()[_FILLED_BAYS])
+            bays = int(self.consoles.of(index).getRAM()[_FILLED_BAYS]) & _FIVE_BAYS
             self._frogs_home[index] += (bays & ~self._bays[index]).bit_count()
             self._bays[index] = bays
         # The console counts spare frogs, so the loss of the last one shows only as the end of the game.

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, ClassVar, Literal
 
-from arcadelab.envs.pixels.settings import Crop, Highlight, PixelSettings, Wait
+from arcadelab.envs.pixels.settings import Crop, Highlight, PixelSettings, Wait, Weight
 from arcadelab.envs.settings import GameSettings
 from arcadelab.settings import Fraction
 
@@ -36,14 +36,17 @@ class AtariSettings(PixelSettings):
 
 
 class FroggerSettings(AtariSettings):
+    training_aids: ClassVar[frozenset[str]] = AtariSettings.training_aids | {"retreat_penalty"}
     keys: ClassVar[dict[tuple[str, ...], int]] = {("up",): 1, ("right",): 2, ("left",): 3, ("down",): 4}
 
     crop: Crop = (13, 181, 8, 152)
     """The part of the screen to keep, as [top, bottom, left, right] in pixels: the playfield. `none` keeps it all."""
-    highlight: Highlight = (110, 156, 66)
-    """A colour shown at 255, while all others are dimmed by half: the frog, which in plain gray is lost on a log."""
+    highlight: Highlight = ((110, 156, 66), (162, 162, 42))
+    """Colours shown at 255, while all others are dimmed by half: the frog, alone and carrying the lady frog."""
     stick: Literal["tapped", "held"] = "tapped"
     """A held stick hops once until it is released. A tapped one is released halfway through each step."""
+    retreat_penalty: Weight = 0.0
+    """Taken from the reward for each step in which the stick is pulled down."""
 
     def make_source(self, game: str, size: int) -> "FrameSource":
         from arcadelab.envs.atari.frogger import FroggerGames

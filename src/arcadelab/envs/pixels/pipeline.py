@@ -8,11 +8,13 @@ from numba import njit
 
 from arcadelab.envs.batch import GameBatch, Step
 from arcadelab.envs.pixels.controls import Controls
+from arcadelab.envs.pixels.following import follow
 from arcadelab.envs.pixels.settings import PixelSettings
 from arcadelab.envs.pixels.source import LAST, OUTCOME, PREVIOUS, FrameSource
 
 _MAX, _MEAN, _LAST_ONLY = range(3)
 _MERGES = {"max": _MAX, "mean": _MEAN, "last": _LAST_ONLY}
+_NO_WINDOW = 0
 
 
 class PixelBatch(GameBatch):
@@ -21,22 +23,24 @@ class PixelBatch(GameBatch):
     def __init__(self, source: FrameSource, settings: PixelSettings) -> None:
         self.source, self._settings = source, settings
         self.size = len(source.scores)
-        channels, height, width = source.view.shape
-        self._shape = (settings.frame_stack * channels, height, width)
+        channels, side = settings.channels_per_frame(), settings.follow_highlight or settings.size
+        self._shape = (settings.frame_stack * channels, side, side)
         self.observation_space = spaces.Box(0, 255, self._shape, np.uint8)
         self.action_space = source.action_space
         self.steps_per_second = source.frames_per_second / settings.frame_skip
         self._controls = Controls(settings, source.action_space, self.size)
-        self._merge = _MERGES[settings.merge]
-        self._frames = np.zeros((self.size, 2, channels, height, width), dtype=np.uint8)
-        self._stacks = np.zeros((self.size, settings.frame_stack, channels * height * width), dtype=np.uint8)
+        self._merge, self._window_side = _MERGES[settings.merge], settings.follow_highlight or _NO_WINDOW
+        self._frames = np.zeros((self.size, 2, *source.view.shape), dtype=np.uint8)
+        self._stacks = np.zeros((self.size, settings.frame_stack, channels * side * side), dtype=np.uint8)
+        self._centres = np.zeros((self.size, 2), dtype=np.int64)  # where the highlight last showed
         self._over = np.zeros(self.size, dtype=bool)
 
     def start(self, index: int, seed: int) -> np.ndarray:
         self.source.scores[index], self._over[index] = 0, False
         self.source.start(index, seed, self._controls.start(index, seed), self._frames[index])
         stack = self._stacks[index]
-        _merge(self._frames[index], self._merge, stack[0])
+        self._centres[index] = self._settings.size // 2
+        _show(self._frames[index], self._merge, self._window_side, self._centres[index], stack[0])
         stack[1:] = stack[0]
         return stack.reshape(self._shape).copy()
 
@@ -48,7 +52,7 @@ class PixelBatch(GameBatch):
         terminated, truncated = outcomes["terminated"].copy(), outcomes["truncated"].copy()
         self._over |= terminated | truncated
         observations = np.zeros((self.size, *self._shape), dtype=np.uint8)
-        _push(self._frames, self._merge, moving, self._over, self._stacks)
+        _push(self._frames, self._merge, self._window_side, self._centres, moving, self._over, self._stacks)
         _copy_rows(self._stacks, playing, observations)
         life_ended = outcomes["died"] & ~terminated if self._settings.episode_per_life else np.zeros(self.size, bool)
         rewards = self._shaped_rewards(outcomes, scores_before)
@@ -79,7 +83,8 @@ class PixelBatch(GameBatch):
         return self.source.picture(index)
 
     def _arrays(self) -> dict[str, np.ndarray]:
-        return {"frames": self._frames, "stacks": self._stacks, "over": self._over, "scores": self.source.scores}
+        arrays = {"frames": self._frames, "stacks": self._stacks, "over": self._over, "scores": self.source.scores}
+        return arrays | ({"centres": self._centres} if self._window_side else {})
 
     def state_dict(self) -> dict[str, Any] | None:
         source = self.source.state_dict()
@@ -120,14 +125,32 @@ def _merge(frames: np.ndarray, how: int, merged: np.ndarray) -> None:
 
 
 @njit(cache=True)
-def _push(frames: np.ndarray, how: int, moving: np.ndarray, over: np.ndarray, stacks: np.ndarray) -> None:
+def _show(frames: np.ndarray, how: int, side: int, centre: np.ndarray, shown: np.ndarray) -> None:
+    if side == _NO_WINDOW:
+        _merge(frames, how, shown)
+        return
+    merged = np.empty_like(frames[LAST])
+    _merge(frames, how, merged.reshape(-1))
+    follow(merged, centre, shown.reshape(len(merged), side, side))
+
+
+@njit(cache=True)
+def _push(
+    frames: np.ndarray,
+    how: int,
+    side: int,
+    centres: np.ndarray,
+    moving: np.ndarray,
+    over: np.ndarray,
+    stacks: np.ndarray,
+) -> None:
     for index in range(len(moving)):
         if moving[index]:
             stack = stacks[index]
             for age in range(1, len(stack)):
                 _copy(stack[age], stack[age - 1])
             # A game may end before the step's PREVIOUS frame is drawn, so its last frame stands alone.
-            _merge(frames[index], _LAST_ONLY if over[index] else how, stack[-1])
+            _show(frames[index], _LAST_ONLY if over[index] else how, side, centres[index], stack[-1])
 
 
 @njit(cache=True)

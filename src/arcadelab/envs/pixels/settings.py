@@ -1,9 +1,9 @@
 """The settings that every pixel game shares."""
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from arcadelab.envs.batch import GameBatch
 from arcadelab.envs.settings import GameSettings
@@ -24,17 +24,24 @@ def _word_for_nothing(value: object) -> object:
     return None if isinstance(value, str) and value.strip().casefold() == "none" else value
 
 
+def _one_or_more(colours: object) -> object:
+    is_one = isinstance(colours, list | tuple) and not any(isinstance(each, list | tuple) for each in colours)
+    return [colours] if is_one else colours
+
+
 _Pixel = Annotated[int, Field(ge=0, le=10_000)]
 _Level = Annotated[int, Field(ge=0, le=255)]
 _Box = Annotated[tuple[_Pixel, _Pixel, _Pixel, _Pixel], AfterValidator(_keeps_some_pixels)]
 Crop = Annotated[_Box | None, BeforeValidator(_word_for_nothing)]
-Highlight = Annotated[tuple[_Level, _Level, _Level] | None, BeforeValidator(_word_for_nothing)]
+_Colours = Annotated[tuple[tuple[_Level, _Level, _Level], ...], Field(max_length=8), BeforeValidator(_one_or_more)]
+Highlight = Annotated[_Colours | None, BeforeValidator(_word_for_nothing)]
 Colour = Literal["luma", "red", "green", "blue", "rgb"]
 Merge = Literal["max", "mean", "last"]
+Side = Annotated[int, Field(ge=8, le=512)]
 Wait = Annotated[int, Field(ge=0, le=300)]
 Weight = Annotated[float, Field(ge=0, le=1e6)]
 
-_VIEW_KEYS = frozenset({"colour", "highlight", "crop", "size", "resize", "frame_stack", "merge"})
+_VIEW_KEYS = frozenset({"colour", "highlight", "follow_highlight", "crop", "size", "resize", "frame_stack", "merge"})
 _REWARD_KEYS = frozenset({"reward_transform", "death_penalty", "score_bonus", "episode_per_life"})
 
 
@@ -50,10 +57,12 @@ class PixelSettings(GameSettings):
     colour: Colour = "luma"
     """Gray by brightness (`luma`), one of the three channels, or all of them (`rgb`)."""
     highlight: Highlight = None
-    """A colour as [red, green, blue] that is shown at 255, while all others are dimmed by half."""
+    """A colour as [red, green, blue], or a list of up to 8, shown at 255 while all others are dimmed by half."""
+    follow_highlight: Annotated[Side | None, BeforeValidator(_word_for_nothing)] = None
+    """The side of a window, cut from the resized frame, that stays centred on the highlight. The agent sees only it."""
     crop: Crop = None
     """The part of the screen to keep, as [top, bottom, left, right] in pixels. `none` keeps it all."""
-    size: int = Field(default=84, ge=8, le=512)
+    size: Side = 84
     """The height and width to which the crop is resized."""
     resize: Literal["area", "nearest"] = "area"
     """`area` averages the pixels that it joins. `nearest` picks one, which compresses better but drops thin lines."""
@@ -71,6 +80,12 @@ class PixelSettings(GameSettings):
     """Added to the reward for each point scored."""
     episode_per_life: bool = False
     """Each lost life ends a training episode. The game goes on, and scores are still those of whole games."""
+
+    @model_validator(mode="after")
+    def _has_something_to_follow(self) -> Self:
+        if self.follow_highlight and not self.highlight:
+            raise ValueError("follow_highlight needs a colour to follow; set highlight to the player's")
+        return self
 
     @abstractmethod
     def make_source(self, game: str, size: int) -> "FrameSource":

@@ -14,7 +14,6 @@ _MIXES = {
     "blue": [[0, 0, 256]],
     "rgb": [[256, 0, 0], [0, 256, 0], [0, 0, 256]],
 }
-_NO_HIGHLIGHT = -1
 
 
 class View:
@@ -35,20 +34,20 @@ class View:
         self.row_spans, self.column_spans = _spans(top, bottom, settings), _spans(left, right, settings)
         self._window = (top, bottom, left, right)
         self._mix = np.array(_MIXES[settings.colour], dtype=np.uint16)
-        self._highlight = int.from_bytes(bytes(settings.highlight), "big") if settings.highlight else _NO_HIGHLIGHT
+        self._marked = np.array([int.from_bytes(bytes(each), "big") for each in settings.highlight or ()], np.int32)
         self._taps = (*_taps(self.row_spans - top, bottom - top), *_taps(self.column_spans - left, right - left))
         self._shaded = np.empty((self.shape[0], bottom - top, right - left), dtype=np.uint8)
 
     def shades(self, colours: np.ndarray) -> np.ndarray:
         """What each of n RGB colours looks like in a frame, as channels x n."""
         shaded = np.empty((self.shape[0], 1, len(colours)), dtype=np.uint8)
-        _shade(np.array([colours], dtype=np.uint8), 0, 0, self._mix, self._highlight, shaded)
+        _shade(np.array([colours], dtype=np.uint8), 0, 0, self._mix, self._marked, shaded)
         return shaded[:, 0]
 
     def reduce(self, screen: np.ndarray, frame: np.ndarray) -> None:
         """Write a height x width x RGB screen of uint8 into `frame`."""
         top, _, left, _ = self._window
-        _shade(np.ascontiguousarray(screen), top, left, self._mix, self._highlight, self._shaded)
+        _shade(np.ascontiguousarray(screen), top, left, self._mix, self._marked, self._shaded)
         _resize(self._shaded, *self._taps, frame)
 
     def reduce_codes(self, screen: np.ndarray, shades: np.ndarray, frame: np.ndarray) -> None:
@@ -76,7 +75,7 @@ def _taps(spans: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
 
 # The kernels loop over one-dimensional slices from zero, which is the form that the compiler vectorises.
 @njit(cache=True)
-def _shade(screen: np.ndarray, top: int, left: int, mix: np.ndarray, highlight: int, shaded: np.ndarray) -> None:
+def _shade(screen: np.ndarray, top: int, left: int, mix: np.ndarray, marked: np.ndarray, shaded: np.ndarray) -> None:
     channels, height, width = shaded.shape
     for channel in range(channels):
         red_share, green_share, blue_share = mix[channel]
@@ -85,10 +84,11 @@ def _shade(screen: np.ndarray, top: int, left: int, mix: np.ndarray, highlight: 
             for x in range(width):
                 red, green, blue = pixels[3 * x], pixels[3 * x + 1], pixels[3 * x + 2]
                 level = np.uint16(red * red_share + green * green_share + blue * blue_share + 128) >> 8
-                if highlight != _NO_HIGHLIGHT:
-                    matches = np.int32(red << 16 | green << 8 | blue) == np.int32(highlight)
-                    level = np.uint16(255) if matches else level >> 1
-                levels[x] = level
+                levels[x] = level >> 1 if len(marked) else level
+            for colour in marked:
+                for x in range(width):
+                    code = np.int32(pixels[3 * x] << 16 | pixels[3 * x + 1] << 8 | pixels[3 * x + 2])
+                    levels[x] = 255 if code == colour else levels[x]
 
 
 @njit(cache=True)

@@ -23,7 +23,15 @@ BY_TIME = CurvePlot(
 )
 
 
+def by_steps(contest: Contest) -> Iterator[Figure]:
+    return BY_STEPS.figures(bundles(contest.learners, lambda run: run.validation()), references(contest))
+
+
+def by_time(contest: Contest) -> Iterator[Figure]:
+    curves = bundles(contest.learners, lambda run: run.validation(against="cpu_seconds"))
+    return BY_TIME.figures(curves, references(contest))
+
+
 def plot(contest: Contest) -> Iterator[Figure]:
-    lines = references(contest)
-    yield from BY_STEPS.figures(bundles(contest.learners, lambda run: run.validation()), lines)
-    yield from BY_TIME.figures(bundles(contest.learners, lambda run: run.validation(against="cpu_seconds")), lines)
+    yield from by_steps(contest)
+    yield from by_time(contest)
