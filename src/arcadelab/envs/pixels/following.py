@@ -28,7 +28,7 @@ def _find_highlight(levels: np.ndarray, centre: np.ndarray) -> None:
     for row in range(len(levels) - 1, -1, -1):
         line, below = levels[row], total
         for x in range(len(line)):
-            weight = max(np.int64(line[x]) - DIMMED, 0)
+            weight = np.maximum(np.int64(line[x]) - DIMMED, 0)
             total, rows, columns = total + weight, rows + weight * row, columns + weight * x
         if 0 < total == below:
             break
