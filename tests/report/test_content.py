@@ -5,7 +5,7 @@ import pytest
 from matplotlib.figure import Figure as Sheet
 from synthetic_runs import write_run, write_seeds
 
-from arcadelab.report.blocks import Figure, Table
+from arcadelab.report.blocks import Bullets, Figure, Table
 from arcadelab.report.contests import contests_of
 from arcadelab.report.sections import sections_of
 from arcadelab.results.logs import PROGRESS_COLUMNS, CsvLog
@@ -141,3 +141,11 @@ def test_provenance_lists_only_the_settings_that_differ(tmp_path):
         "Setting": ["tau"],
         "Values": ["1 for fast; 0.1 for slow"],
     }
+
+
+def test_provenance_tells_apart_processors_that_share_a_name(tmp_path):
+    for seed, native in enumerate([True, False]):
+        write_run(tmp_path, seed=seed, hardware={"cpu": "EPYC", "device": "cpu", "native_bfloat16": native})
+    (facts,) = blocks(tmp_path, Bullets, "Provenance")
+    assert "Hardware: EPYC, trained on cpu without native bfloat16 (1 run)." in facts.items
+    assert any("different hardware" in fact for fact in facts.items)

@@ -13,6 +13,7 @@ from arcadelab.results.reading import Results, Run
 
 LONGEST_ERROR = 300
 _HARDWARE = {"cpu": "{}", "cores": "{} cores", "memory_gb": "{} GB", "system": "{}", "device": "trained on {}"}
+_BFLOAT16: dict[object, str] = {True: " with native bfloat16", False: " without native bfloat16"}
 
 
 def provenance(results: Results, contests: Sequence[Contest]) -> Section:
@@ -21,12 +22,7 @@ def provenance(results: Results, contests: Sequence[Contest]) -> Section:
     if commands := sorted({without_folders(run.record.context.command) for run in runs} - {""}):
         blocks += [Paragraph("To repeat these runs:"), Code("\n".join(commands))]
     facts = [f"{text} ({counted(count, 'run')})." for text, count in _machines(runs)]
-    if (
-        len(
-            {(run.record.hardware.get("cpu"), run.record.hardware.get("device")) for run in runs if not run.is_baseline}
-        )
-        > 1
-    ):
+    if len({_processor(run) for run in runs if not run.is_baseline}) > 1:
         facts.append("The runs trained on different hardware, so compare their CPU times with care.")
     if inexact := sum(not run.record.resumed_exactly for run in runs):
         facts.append(f"{counted(inexact, 'run')} resumed at fresh episodes, so a repeat will not match bit for bit.")
@@ -40,10 +36,16 @@ def provenance(results: Results, contests: Sequence[Contest]) -> Section:
     return Section("Provenance", blocks)
 
 
+def _processor(run: Run) -> tuple[object, ...]:
+    """Virtual machines give one name to processors of several generations."""
+    return tuple(run.record.hardware.get(key) for key in ("cpu", "device", "native_bfloat16"))
+
+
 def _machines(runs: Sequence[Run]) -> list[tuple[str, int]]:
     def hardware(run: Run) -> str:
         known = run.record.hardware
-        return ", ".join(form.format(known[key]) for key, form in _HARDWARE.items() if key in known)
+        text = ", ".join(form.format(known[key]) for key, form in _HARDWARE.items() if key in known)
+        return text + _BFLOAT16.get(known.get("native_bfloat16"), "")
 
     def versions(run: Run) -> str:
         return ", ".join(f"{name} {version}" for name, version in sorted(run.record.versions.items()))
