@@ -16,9 +16,9 @@ games:
   # Assumed: the flap is held through the skipped frames, as an ordinary frame skip does.
   - {name: flappy-bird-original, game: flappy-bird, rules: original, flap: held, head_start: true,
      crop: none, reward_scale: 1}
-  - frogger
-  - mario
-  - {game: flappy-bird, rules: original, reward_scale: 0.05}
+  - {name: frogger, game: frogger-aided}
+  - {name: mario, game: mario-aided}
+  - {name: flappy-bird, game: flappy-bird-aided, rules: original, reward_scale: 0.05}
 agents:
   - random
   - &dqn
@@ -47,8 +47,8 @@ agents:
     exploration_final_eps: 0.488
   - {<<: *dqn, games: [mario-original], exploration_final_eps: 0.357}
   - {<<: *dqn, games: [flappy-bird-original], exploration_initial_eps: 0.1, exploration_final_eps: 0.073}
-  - {agent: dueling-ddqn, games: [frogger]}
-  - {agent: pqn, games: [mario, flappy-bird]}
+  - {agent: dueling-ddqn, games: [frogger, mario]}
+  - {agent: pqn, games: [flappy-bird]}
 seeds: 3
 video_seconds: 0
 claims:

@@ -1,8 +1,8 @@
-# Developed on seed 50.
-description: Our best agent on Mario 1-1, against a target of 90% clears (90 core-minutes)
+# Developed on seeds 0, 1 and 50.
+description: Our best agent on Mario 1-1, against a target of 90% clears (2 core-hours)
 games: [{name: mario, game: mario-aided}]
 agents:
   - {agent: dueling-ddqn, learning_rate_hold: 0.3}
-seeds: 3
+seeds: [3, 4, 5]
 steps: 7e5
 video_seconds: 0

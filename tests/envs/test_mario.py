@@ -13,8 +13,8 @@ from arcadelab.errors import InputError
 CLEAR = Path(__file__).parents[1] / "data" / "mario-1-1-clear.txt"
 
 
-def play(actions):
-    env = gym.make("arcadelab/Mario-v0", sticky_actions=0, random_wait=0)
+def play(actions, **settings):
+    env = gym.make("arcadelab/Mario-v0", sticky_actions=0, random_wait=0, **settings)
     env.reset(seed=0)
     total = 0
     for steps, action in enumerate(actions, start=1):
@@ -27,6 +27,12 @@ def play(actions):
 
 def test_the_recorded_clear_reaches_the_flag():
     assert play(CLEAR.read_text().strip()) == (544, 3013, {"score": 3013, "x_position": 3161, "is_success": True})
+
+
+def test_the_flag_bonus_is_paid_once_for_a_clear_and_leaves_the_score_alone():
+    _, total, info = play(CLEAR.read_text().strip(), flag_bonus=150)
+    assert (total, info["score"]) == (3013 + 150, 3013)
+    assert play([0] * 100, flag_bonus=150) == play([0] * 100)
 
 
 def test_walking_into_the_first_enemy_ends_the_game():

@@ -30,7 +30,7 @@ class MarioGames(FrameByFrame):
         self._console = Console.shared(settings.rom)
         self._buttons = [button_mask(buttons) for buttons in ACTION_SETS[settings.actions]]
         self.action_space = spaces.Discrete(len(self._buttons))
-        self.scores = np.zeros(size)
+        self.scores, self._flag_bonus = np.zeros(size), settings.flag_bonus
         self._openings = self._play_openings(settings.random_wait)
         state, status, screen = self._openings[0]
         self._states, self._statuses, self._screens = [state] * size, [status] * size, [screen] * size
@@ -48,6 +48,11 @@ class MarioGames(FrameByFrame):
         self._states[index], self._statuses[index], self._screens[index] = self._openings[wait]
         self.view.reduce(self._screens[index], frames[LAST])
         frames[PREVIOUS] = frames[LAST]
+
+    def play(self, actions: np.ndarray, playing: np.ndarray, frames: np.ndarray, outcomes: np.ndarray) -> None:
+        super().play(actions, playing, frames, outcomes)
+        for index in outcomes["terminated"].nonzero()[0].tolist():
+            outcomes["penalty"][index] = -self._flag_bonus * self.success(index)
 
     def play_game(self, index: int, actions: list[Any], frames: np.ndarray) -> tuple[float, bool, bool, bool]:
         self._console.emulator.set_state(self._states[index])

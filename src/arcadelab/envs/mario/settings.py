@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, ClassVar, Literal
 
-from arcadelab.envs.pixels.settings import Colour, Crop, Merge, PixelSettings, Wait
+from arcadelab.envs.pixels.settings import Colour, Crop, Merge, PixelSettings, Wait, Weight
 from arcadelab.envs.settings import GameSettings
 from arcadelab.settings import Fraction
 
@@ -23,6 +23,7 @@ _KEYS = {"a": "space", "b": "x"}
 
 
 class MarioSettings(PixelSettings):
+    training_aids: ClassVar[frozenset[str]] = PixelSettings.training_aids | {"flag_bonus"}
     keys: ClassVar[dict[tuple[str, ...], int]] = {
         tuple(_KEYS.get(button, button) for button in buttons.split()): action
         for action, buttons in enumerate(ACTION_SETS["complex"])
@@ -41,6 +42,8 @@ class MarioSettings(PixelSettings):
     """Each game begins with up to this many frames without input."""
     actions: Literal["two", "run", "right-only", "simple", "complex"] = "two"
     """`two` walks right, with or without a jump, and `run` does so running. The others have 5, 7 and 12 actions."""
+    flag_bonus: Weight = 0.0
+    """Added to the reward for reaching the flag."""
     rom: str | None = None
     """The path of your ROM. Without one, that inside an installed gym-super-mario-bros is used."""
 

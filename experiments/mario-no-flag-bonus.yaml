@@ -1,0 +1,7 @@
+description: The agent of record-mario without its bonus at the flag (80 core-minutes)
+games: [{name: mario, game: mario-aided, flag_bonus: 0}]
+agents:
+  - {agent: dueling-ddqn, learning_rate_hold: 0.3}
+seeds: 2
+steps: 7e5
+video_seconds: 0
