@@ -1,11 +1,14 @@
 # The learning rate is constant, as in the earlier studies: one that falls to zero would hide forgetting.
+# PQN differs in more than the replay: it has LayerNorm and no target network. On Space Survival it also gets three times
+# the steps, which it needs to reach a peak that it could fall from.
 description: Catastrophic forgetting against replay size, with PQN as the case with no replay (about 7 core-hours)
 games:
   - {game: space-survival, seeds: 10}
   - {game: flappy-bird, seeds: 3, size: 52}
 agents:
   - {agent: ddqn, learning_rate_schedule: constant, vary: {buffer_size: [1e3, 1e4, 3e4, 6e4, 2.5e5, 1e6]}}
-  - {agent: pqn, learning_rate_schedule: constant}
+  - &pqn {agent: pqn, games: [flappy-bird], learning_rate_schedule: constant, dueling: false}
+  - {<<: *pqn, games: [space-survival], steps: 3e6}
 steps: 1e6
 evaluation: {every: 5e4, episodes: 20}
 video_seconds: 0
@@ -14,11 +17,11 @@ claims:
     measure: fall
     of: space-survival / ddqn-buffer_size=10000
     against: &space-survival space-survival / ddqn-buffer_size=1000000
-  - {claim: "On Space Survival, no replay forgets more than a million", measure: fall, of: space-survival / pqn, against: *space-survival}
-  - {claim: "On Space Survival, a million scores more than 30,000", of: *space-survival, against: space-survival / ddqn-buffer_size=30000}
+  - {claim: "On Space Survival, PQN forgets more than a replay of a million", measure: fall, of: space-survival / pqn, against: *space-survival}
+  - {claim: "On Space Survival, a million learns better than 30,000", measure: curve, of: *space-survival, against: space-survival / ddqn-buffer_size=30000}
   - claim: On Flappy Bird, a replay of 10,000 forgets more than one of a million
     measure: fall
     of: flappy-bird / ddqn-buffer_size=10000
     against: &flappy-bird flappy-bird / ddqn-buffer_size=1000000
-  - {claim: "On Flappy Bird, no replay forgets more than a million", measure: fall, of: flappy-bird / pqn, against: *flappy-bird}
+  - {claim: "On Flappy Bird, PQN forgets more than a replay of a million", measure: fall, of: flappy-bird / pqn, against: *flappy-bird}
   - {claim: "On Flappy Bird, a million scores more than 30,000", of: *flappy-bird, against: flappy-bird / ddqn-buffer_size=30000}

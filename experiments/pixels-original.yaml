@@ -1,7 +1,10 @@
 # The study trained for 30,000 episodes of Frogger, 8,000 of Mario and 50,000 of Flappy Bird: 1.5M to 3M steps each.
-# Here it gets 200,000 steps, over which epsilon falls to the study's final value.
+# Here it gets 200,000 steps, over which epsilon falls to the study's final value. Our recipes bring their own controls:
+# a tapped stick, and a tapped flap with no head start. Flappy Bird pays 1 a frame, so its reward per step cannot grow,
+# and that claim is tested on the other two games. The study gives no learning rate or gamma, so those are our guesses.
 description: The settings of DeVries and Friberg on their three games, beside our recipes (about 7 core-hours)
 games:
+  # Frogger and Mario keep our sticky actions and random waits, without which every test game would be the same.
   - name: frogger-original
     game: frogger
     colour: luma
@@ -12,12 +15,13 @@ games:
     # Assumed: the stick is held, a training episode is a whole game, and the last two frames merge by their maximum.
     stick: held
     episode_per_life: false
-  - {name: mario-original, game: mario, colour: luma, crop: none, highlight: none, reward_scale: 1}
+  - {name: mario-original, game: mario, colour: luma, crop: none, highlight: none, reward_scale: 1,
+     seeds: [3, 4, 5]}
   # Assumed: the flap is held through the skipped frames, as an ordinary frame skip does.
   - {name: flappy-bird-original, game: flappy-bird, rules: original, flap: held, head_start: true,
      crop: none, reward_scale: 1}
   - {name: frogger, game: frogger-aided}
-  - {name: mario, game: mario-aided}
+  - {name: mario, game: mario-aided, seeds: [3, 4, 5]}
   - {name: flappy-bird, game: flappy-bird-aided, rules: original, reward_scale: 0.05}
 agents:
   - random
@@ -57,7 +61,7 @@ claims:
     measure: step-reward-lead
     of: frogger-original
     above: 0
-  - claim: On Frogger, our recipe scores more in the same CPU time
+  - claim: On Frogger, our recipe and controls score more in the same CPU time
     measure: equal-cpu
     of: frogger
     against: frogger-original
@@ -70,12 +74,7 @@ claims:
     measure: equal-cpu
     of: mario
     against: mario-original
-  - claim: On Flappy Bird, reward per step improves faster than reward per episode
-    by: DeVries and Friberg
-    measure: step-reward-lead
-    of: flappy-bird-original
-    above: 0
-  - claim: On Flappy Bird, our recipe scores more in the same CPU time
+  - claim: On Flappy Bird, our recipe and controls score more in the same CPU time
     measure: equal-cpu
     of: flappy-bird
     against: flappy-bird-original

@@ -5,7 +5,8 @@ games:
   - {name: no-frame-skip, game: space-survival, frame_skip: 1}
 agents:
   - {agent: random, games: [space-survival]}
-  - {name: whole, agent: dueling-ddqn}
+  - {name: whole, agent: dueling-ddqn, games: [space-survival]}
+  - {name: whole, agent: dueling-ddqn, games: [no-frame-skip], gamma: 0.9967}  # discounts a frame alike
   - {name: no-double, agent: dueling-ddqn, games: [space-survival], double: false}
   - {name: no-dueling, agent: ddqn, games: [space-survival]}
   - {name: one-step, agent: dueling-ddqn, games: [space-survival], n_steps: 1}

@@ -1,6 +1,7 @@
 # The write-up's variants and proposals, each against its final version. All learn on parallel games with our ddqn
-# recipe, for 400,000 steps in place of 4,000 episodes: the agent is still improving there. Epsilon reaches its floor
-# after a tenth of that.
+# recipe, for 400,000 steps in place of 4,000 episodes: the agent is still improving there. As in the write-up,
+# epsilon falls to 0.05 over three quarters of the run. An action lasts three frames and the network sees the rocks as a
+# set, so a verdict is about a variant under our recipe, and does not show that the write-up misread its own runs.
 description: The Space_RL write-up's variants and proposals, against its final version (about 2 core-hours)
 games:
   - &final {name: final, game: space-survival, collision_weight: 1.2}
@@ -20,12 +21,15 @@ agents:
     agent: ddqn
     games: [final, first-weights, second-weights, one-hot, time-by-score, shield-1, six-actions, centre, pixels]
     epsilon_schedule: exponential-step
+    exploration_fraction: 0.75
+    exploration_final_eps: 0.05
     learning_rate_schedule: constant
   # As in the write-up, it has half the learning rate, and epsilon falls three times as fast.
-  - {<<: *ddqn, name: ddqn-gentler, games: [gentler], learning_rate: 1e-3, exploration_fraction: 0.033}
+  - {<<: *ddqn, name: ddqn-gentler, games: [gentler], learning_rate: 1e-3, exploration_fraction: 0.25}
   - {<<: *ddqn, name: prioritized, games: [final], prioritized: true}
   - {<<: *ddqn, name: linear-epsilon, games: [final], epsilon_schedule: linear}
-  - {<<: *ddqn, name: adaptive-epsilon, games: [final], epsilon_schedule: adaptive}
+  - {name: adaptive-epsilon, agent: ddqn, games: [final], learning_rate_schedule: constant,
+     epsilon_schedule: adaptive, epsilon_window: 10, exploration_final_eps: 0.05}
   - {<<: *ddqn, name: falling-rate, games: [final], learning_rate_schedule: linear}
 seeds: 10
 steps: 4e5

@@ -1,4 +1,8 @@
-description: The Space_RL write-up's exact recipe beside ours (about 4 core-hours)
+# The write-up's recipe for its whole 4,000 episodes, in our simulator of its game. It leaves the loss, the gradient
+# clipping and the number of updates open, so those are our assumptions. Its 3,405 is a mean of ten games with a standard
+# error of 1,141, so a checkpoint reaches it if it scores over 2,264. Ten games pick the best checkpoint, as in the
+# write-up, and another ten measure it.
+description: The Space_RL write-up's exact recipe beside ours (4 to 12 core-hours, the more the longer it survives)
 games:
   - name: write-up
     game: space-survival
@@ -35,9 +39,8 @@ agents:
   - {agent: ddqn, games: [space-survival]}
 seeds: 3
 video_seconds: 0
-evaluation: {episodes: 20}  # ten games pick the best checkpoint, as in the write-up, and the other ten measure it
 reuse: [results/compare-space-survival]
 claims:
-  - {claim: "The best checkpoint reaches 3,405", by: Space_RL, measure: peak, of: write-up, above: 3405}
+  - {claim: "The best checkpoint reaches about 3,405", by: Space_RL, measure: peak, of: write-up, above: 2264}
   - {claim: Training declines after the best checkpoint, by: Space_RL, measure: fall, of: write-up, above: 0}
-  - {claim: Picking the best checkpoint on ten games flatters it, measure: flattery, of: write-up, above: 0}
+  - {claim: Picking the best checkpoint on ten games flatters it by a tenth of that figure, measure: flattery, of: write-up, above: 340}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from arcadelab.experiments.yaml_files import read_mapping
@@ -67,7 +68,7 @@ def _comparison(study: str) -> Section:
 
 
 def _generality(study: str) -> Section:
-    blocks: list[Block] = [Code(f"make {study}")]
+    blocks: list[Block] = [Paragraph(_setting(study)), Code(f"make {study}")]
     for contest in contests(study):
         parts: list[Table | Figure] = [*_score_tables(contest), *scores.plot(contest)]
         blocks += [Heading(GAMES[contest.title]), Verdict(verdict(contest))]
@@ -76,7 +77,7 @@ def _generality(study: str) -> Section:
 
 
 def _claims(study: str) -> Section:
-    blocks: list[Block] = [Paragraph(f"{_description(study)}."), Code(f"make {study}")]
+    blocks: list[Block] = [Paragraph(f"{_description(study)}."), Paragraph(_setting(study)), Code(f"make {study}")]
     blocks.append(claims_table(findings_of(REFERENCE / study)))
     blocks += [figure for contest in contests(study) for figure in varied.plot(contest)]
     return Section(f"Claims: {study}", blocks)
@@ -88,6 +89,12 @@ def _score_tables(contest: Contest) -> Iterator[Table]:
 
 def _description(study: str) -> Any:
     return read_mapping(ROOT / f"experiments/{study}.yaml")["description"]
+
+
+def _setting(study: str) -> str:
+    """The comment that opens a study file says how its setting limits the answer."""
+    lines = (ROOT / f"experiments/{study}.yaml").read_text("utf-8").splitlines()
+    return " ".join(line.removeprefix("# ") for line in takewhile(lambda line: line.startswith("# "), lines))
 
 
 def _not_run() -> Section:

@@ -17,11 +17,11 @@ from arcadelab.results.reading import read_results
 from publication.readme import README, current_readme
 from publication.records import RECORDS
 from publication.sections import TITLE, sections
-from publication.studies import PLANNED, REFERENCE, ROOT, is_recorded, results
+from publication.studies import REFERENCE, ROOT, is_recorded, results
 
 REPORT = ROOT / "report"
 MB = 10**6
-RECORDED = list(filter(is_recorded, PLANNED))
+RECORDED = sorted(filter(is_recorded, (path.stem for path in ROOT.glob("experiments/*.yaml"))))
 
 
 def test_the_report_and_the_readme_are_up_to_date():

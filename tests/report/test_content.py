@@ -109,7 +109,9 @@ def test_a_varied_setting_is_drawn_in_numeric_order(tmp_path):
     for size, score in ((1000, 3), (200, 5), (10, 1)):
         varied = {"agent_entry": "dqn", "varied_agent": {"buffer_size": size}}
         write_seeds(tmp_path, "maze", f"dqn-{size}", [score] * 2, context=varied)
+    write_seeds(tmp_path, "maze", "pqn", [6, 8])
     axes = drawn(tmp_path, "Score-by-buffer_size")
+    assert list(axes.lines[-1].get_ydata()) == [7, 7]  # the agent that has no such setting
     assert [label.get_text() for label in axes.get_xticklabels()] == ["10", "200", "1k"]
     assert list(axes.lines[0].get_ydata()) == [1, 5, 3]
 

@@ -11,8 +11,8 @@ from arcadelab.report.blocks import Figure, Key
 from arcadelab.report.contenders import Contender, grouped
 from arcadelab.report.contests import Contest
 from arcadelab.report.intervals import Estimate, mean_interval
-from arcadelab.report.plots.drawing import batches, draw_point, wrapped
-from arcadelab.report.styles import DASHES, MARKERS, Style
+from arcadelab.report.plots.drawing import Reference, batches, draw_point, draw_references, with_count, wrapped
+from arcadelab.report.styles import COLOURS, DASHES, MARKERS, Style
 from arcadelab.report.wording import compact, natural_order, setting
 
 Side = Literal["game", "agent"]
@@ -41,6 +41,8 @@ def varied_figures(learners: Sequence[Contender], side: Side) -> Iterator[Figure
     for key in sorted({key for each in finished for key in _varied(each, side)}):
         holders = [each for each in finished if key in _varied(each, side)]
         groups = [group for group in grouped(holders, partial(_all_else, side=side, key=key)) if len(group) > 1]
+        others = [each for each in finished if not _varied(each, side)]
+        others = others if side == "agent" and len(others) < len(COLOURS) else []
         for part, batch in batches(groups):
             series = [
                 _series(group, side, key, index, len({g[0].game for g in groups}) > 1)
@@ -48,12 +50,21 @@ def varied_figures(learners: Sequence[Contender], side: Side) -> Iterator[Figure
             ]
             seeds = " or ".join(map(str, sorted({each.seeds for group in batch for each in group})))
             caption = f"Means with 95% intervals, n={seeds}. Each point has its agent's colour."
+            caption += " Level lines are the means of agents that were not varied." * bool(others)
             for title, (axis, measure) in MEASURES.items():
                 if any(np.isfinite(measure(each).value) for group in batch for each in group):
-                    draw = partial(_draw, series, key, axis, measure)
-                    yield Figure(
-                        f"{title}-by-{key}", f"{title} against {key}{part}", caption, draw, [s.key for s in series]
-                    )
+                    levels = _levels(others, measure)
+                    draw = partial(_draw, series, levels, key, axis, measure)
+                    legend = [*(each.key for each in series), *(each.key for each in levels)]
+                    yield Figure(f"{title}-by-{key}", f"{title} against {key}{part}", caption, draw, legend)
+
+
+def _levels(others: Sequence[Contender], measure: Measure) -> list[Reference]:
+    return [
+        Reference(Key(with_count(each.name, each.seeds), Style(each.style.colour, "--")), mean)
+        for each in others
+        if np.isfinite(mean := measure(each).value)
+    ]
 
 
 def _varied(contender: Contender, side: Side) -> dict[str, Any]:
@@ -94,7 +105,9 @@ def _places(values: Sequence[Any], axes: Axes) -> dict[str, float]:
     return dict(zip(texts, places, strict=True))
 
 
-def _draw(series: Sequence[Series], key: str, axis: str, measure: Measure, axes: Axes) -> None:
+def _draw(
+    series: Sequence[Series], levels: Sequence[Reference], key: str, axis: str, measure: Measure, axes: Axes
+) -> None:
     places = _places([value for each in series for value, _ in each.members], axes)
     for index, ((_, style), members) in enumerate(series):
         shift = 0.015 * (index - (len(series) - 1) / 2)  # keeps the bars of different series apart
@@ -104,4 +117,5 @@ def _draw(series: Sequence[Series], key: str, axis: str, measure: Measure, axes:
         for (x, each), mean in zip(points, means, strict=True):
             axes.plot([x, x], [mean.low, mean.high], color=each.style.colour, linewidth=1.3)
             draw_point(axes, x, mean.value, each.style._replace(marker=style.marker))
+    draw_references(axes, levels)
     axes.set(xlim=(-0.1, 1.1), xlabel=wrapped(key, 60), ylabel=axis)
