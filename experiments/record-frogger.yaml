@@ -1,5 +1,5 @@
 # Developed on seed 50.
-description: Our best agent on Frogger, against a target of 125 points (55 core-minutes)
+description: Our best agent on Frogger, against a target of 125 points (60 core-minutes)
 games: [{name: frogger, game: frogger-aided}]
 agents:
   - agent: dueling-ddqn

@@ -20,10 +20,12 @@ def _first_validation(each: Contender) -> str:
 
 def account() -> Iterator[Block]:
     (space,) = contests("compare-space-survival")
+    (no_bonus,) = contests("mario-no-flag-bonus")
     figures = {
         "space": {each.name: each for each in space.contenders},
         "timed": {each.name: each for each in side_by_side(space).contenders},
         "record": {record.game: record for record in RECORDS},
+        "no_bonus": no_bonus.learners[0],
         "won": lambda each: percent(each.success.value),
         "seconds": lambda each: whole(each.mean_cost("cpu_seconds")),
         "minutes": lambda each: whole(each.mean_cost("cpu_seconds") / 60),

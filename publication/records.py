@@ -70,23 +70,24 @@ RECORDS = [
     ),
     Record(
         "frogger",
-        "frogger-dueling-ddqn",
+        "record-frogger",
         "points",
         125,
         "About 15",
         "122.2 at 5M steps",
-        "A tapped stick. The frog's colour is highlighted, and the screen cropped to the playfield. Each life is a "
-        "training episode, and the reward is the square root of the points.",
+        "A tapped stick. The red channel, with the frog's colours highlighted, in a window that follows that "
+        "highlight. Each life is a training episode. The reward is the square root of the points, less penalties for "
+        "dying and for hopping back.",
     ),
     Record(
         "mario",
-        "mario-pqn",
+        "record-mario",
         "cleared",
         0.9,
         "Close to random",
         "100% at 4.5M steps, with seven actions",
-        "Two actions: right, with or without a jump. The blue channel, cropped to the level. The reward is the earlier "
-        "study's measure of progress.",
+        "Two actions: right, with or without a jump. The blue channel, cropped to the level near him. The reward is "
+        "the earlier study's measure of progress, with a penalty for dying and a bonus at the flag.",
     ),
 ]
 
@@ -104,8 +105,8 @@ def headline() -> Table:
         Column("Command", [each.record.context.command for each in agents]),
     ]
     note = (
-        "The final model of every seed, on 100 or more test games each. Brackets hold 95% intervals over seeds, and "
-        "one seed gives none. CPU time and memory are per run."
+        "The final model of every seed, on 100 or more test games each. Brackets hold 95% intervals over seeds. CPU "
+        "time and memory are per run. The Frogger and Mario runs had no native bfloat16."
     )
     return Table("headline", "Our best results", columns, note)
 

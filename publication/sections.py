@@ -106,7 +106,7 @@ def _not_run() -> Section:
 def _provenance() -> Section:
     studies = dict.fromkeys([*filter(is_recorded, PLANNED), *(record.study for record in RECORDS)])
     text = (
-        "This page is built by make report from results/reference/. Two runs shared the machine, at times with other "
-        "work, so CPU times are rough. For every plot of one study, run: arcadelab report results/reference/STUDY"
+        "This page is built by make report from results/reference/. Runs shared the machine with each other and with "
+        "other work, so CPU times are rough. For every plot of one study, run: arcadelab report results/reference/STUDY"
     )
     return Section("Provenance", [Paragraph(text), *provenance(results(*studies), ()).blocks])
