@@ -79,7 +79,11 @@ def _generality(study: str) -> Section:
 def _claims(study: str) -> Section:
     blocks: list[Block] = [Paragraph(f"{_description(study)}."), Paragraph(_setting(study)), Code(f"make {study}")]
     blocks.append(claims_table(findings_of(REFERENCE / study)))
-    blocks += [figure for contest in contests(study) for figure in varied.plot(contest)]
+    for contest in contests(study):
+        for figure in varied.plot(contest):
+            blocks.append(
+                replace(figure, name=f"{contest.title}-{figure.name}", title=f"{contest.title}: {figure.title}")
+            )
     return Section(f"Claims: {study}", blocks)
 
 
