@@ -11,12 +11,15 @@ from publication.studies import GAMES, contests
 @dataclass(frozen=True)
 class Record:
     game: str
-    study: str
     unit: str  # "won" and "cleared" count games; any other is the score's
     target: float
     earlier: str
     best_public: str
     aids: str
+
+    @property
+    def study(self) -> str:
+        return f"record-{self.game}"
 
     @property
     def contender(self) -> Contender:
@@ -50,7 +53,6 @@ class Record:
 RECORDS = [
     Record(
         "space-survival",
-        "record-space-survival",
         "won",
         0.99,
         "20% won",
@@ -60,7 +62,6 @@ RECORDS = [
     ),
     Record(
         "flappy-bird",
-        "record-flappy-bird",
         "pipes",
         300,
         "About 1 pipe, under harder rules",
@@ -70,7 +71,6 @@ RECORDS = [
     ),
     Record(
         "frogger",
-        "record-frogger",
         "points",
         125,
         "About 15",
@@ -81,7 +81,6 @@ RECORDS = [
     ),
     Record(
         "mario",
-        "record-mario",
         "cleared",
         0.9,
         "Close to random",

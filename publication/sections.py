@@ -108,7 +108,7 @@ def _not_run() -> Section:
 
 
 def _provenance() -> Section:
-    studies = dict.fromkeys([*filter(is_recorded, PLANNED), *(record.study for record in RECORDS)])
+    studies = filter(is_recorded, PLANNED)
     text = (
         "This page is built by make report from results/reference/. Runs shared the machine with each other and with "
         "other work, so CPU times are rough. For every plot of one study, run: arcadelab report results/reference/STUDY"

@@ -38,11 +38,11 @@ def plot(contest: Contest) -> Iterator[Figure]:
 
 def varied_figures(learners: Sequence[Contender], side: Side) -> Iterator[Figure]:
     finished = [each for each in learners if each.seeds]
+    unvaried = [each for each in finished if not _varied(each, side)]
+    others = unvaried if side == "agent" and len(unvaried) < len(COLOURS) else []
     for key in sorted({key for each in finished for key in _varied(each, side)}):
         holders = [each for each in finished if key in _varied(each, side)]
         groups = [group for group in grouped(holders, partial(_all_else, side=side, key=key)) if len(group) > 1]
-        others = [each for each in finished if not _varied(each, side)]
-        others = others if side == "agent" and len(others) < len(COLOURS) else []
         for part, batch in batches(groups):
             series = [
                 _series(group, side, key, index, len({g[0].game for g in groups}) > 1)
