@@ -1,5 +1,5 @@
 # Flappy Bird under the study's own rules, with pqn in place of its DQN, which would cost several times as much.
-# Every variant plays 1.6M frames, about a quarter of the study's, and discounts a frame alike.
+# Every variant but skip-2-brief plays 1.6M frames, about a quarter of the study's, and discounts a frame alike.
 # Random actions are uniform, as in the study. "Does not help" means that it gains less than one pipe, which
 # says little unless the first claim holds. The flap is tapped, though the study may have held it through the skipped
 # frames. A held flap makes long skips far harder, so those verdicts need not apply to the study's own runs.
