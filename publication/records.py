@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from arcadelab.report.blocks import Column, Table
 from arcadelab.report.contenders import Contender
-from arcadelab.report.wording import compact, percent, spell, whole
-from publication.studies import GAMES, contests
+from arcadelab.report.wording import compact, listed, percent, spell, whole
+from publication.studies import GAMES, contests, lacked_bfloat16
 
 
 @dataclass(frozen=True)
@@ -105,8 +105,10 @@ def headline() -> Table:
     ]
     note = (
         "The final model of every seed, on 100 or more test games each. Brackets hold 95% intervals over seeds. CPU "
-        "time and memory are per run. The Frogger and Mario runs had no native bfloat16."
+        "time and memory are per run."
     )
+    if in_float32 := [GAMES[record.game] for record in RECORDS if lacked_bfloat16(record.contender)]:
+        note += f" The {listed(in_float32)} runs had no native bfloat16."
     return Table("headline", "Our best results", columns, note)
 
 

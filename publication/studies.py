@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from arcadelab.report.contenders import Contender
 from arcadelab.report.contests import Contest, contests_of
 from arcadelab.results.reading import Results, read_results
 
@@ -38,3 +39,7 @@ def side_by_side(contest: Contest) -> Contest:
         for each in contest.contenders
     ]
     return Contest(contest.title, [each for each in own if each.runs])
+
+
+def lacked_bfloat16(contender: Contender) -> bool:
+    return any(run.record.hardware.get("native_bfloat16") is False for run in contender.runs)
