@@ -1,11 +1,12 @@
 """Our best result on each game, beside its target and the results of others."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from arcadelab.report.blocks import Column, Table
 from arcadelab.report.contenders import Contender
 from arcadelab.report.wording import compact, listed, percent, spell, whole
-from publication.studies import GAMES, contests, lacked_bfloat16
+from publication.studies import GAMES, contests, processors
 
 
 @dataclass(frozen=True)
@@ -103,12 +104,14 @@ def headline() -> Table:
         Column("Memory (MB)", [each.mean_cost("peak_rss_mb") for each in agents], whole),
         Column("Command", [each.record.context.command for each in agents]),
     ]
+    games_by_processor = defaultdict(list)
+    for record in RECORDS:
+        games_by_processor[processors(record.contender.runs)].append(GAMES[record.game])
+    hardware = "; ".join(f"{processor} for {listed(games)}" for processor, games in games_by_processor.items())
     note = (
         "The final model of every seed, on 100 or more test games each. Brackets hold 95% intervals over seeds. CPU "
-        "time and memory are per run."
+        f"time and memory are per run, on one core: {hardware}."
     )
-    if in_float32 := [GAMES[record.game] for record in RECORDS if lacked_bfloat16(record.contender)]:
-        note += f" The {listed(in_float32)} runs had no native bfloat16."
     return Table("headline", "Our best results", columns, note)
 
 

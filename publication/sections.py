@@ -1,6 +1,6 @@
 """The published report's sections: a selection from what each study's own report holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any
@@ -25,6 +25,7 @@ from publication.studies import (
     ROOT,
     contests,
     is_recorded,
+    processors,
     results,
     side_by_side,
 )
@@ -61,18 +62,18 @@ def _comparison(study: str) -> Section:
     timed = side_by_side(contest)
     blocks: list[Block] = [Verdict(verdict(contest)), Code(f"make {study}"), *_score_tables(contest)]
     blocks += [*learning.by_steps(contest), *scores.plot(contest), *cost_table(timed)]
+    terms = f"Timed on one core: {processors(timed.runs)}."
     if len(timed.runs) < len(contest.runs):
-        blocks.append(Paragraph("The costs and their plots leave out the reused runs, which trained at another time."))
-    blocks += [*learning.by_time(timed), *costs.plot(timed)]
+        terms += " The costs and their plots leave out the reused runs, which trained at another time."
+    blocks += [Paragraph(terms), *learning.by_time(timed), *costs.plot(timed)]
     return Section(f"Comparison on {GAMES[contest.title]}", blocks)
 
 
 def _generality(study: str) -> Section:
     blocks: list[Block] = [Paragraph(_setting(study)), Code(f"make {study}")]
     for contest in contests(study):
-        parts: list[Table | Figure] = [*_score_tables(contest), *scores.plot(contest)]
         blocks += [Heading(GAMES[contest.title]), Verdict(verdict(contest))]
-        blocks += [replace(part, name=f"{contest.title}-{part.name}") for part in parts]
+        blocks += _of_game(contest, [*_score_tables(contest), *scores.plot(contest)])
     return Section("One set of settings for three games", blocks)
 
 
@@ -80,11 +81,14 @@ def _claims(study: str) -> Section:
     blocks: list[Block] = [Paragraph(f"{_description(study)}."), Paragraph(_setting(study)), Code(f"make {study}")]
     blocks.append(claims_table(findings_of(REFERENCE / study)))
     for contest in contests(study):
-        for figure in varied.plot(contest):
-            blocks.append(
-                replace(figure, name=f"{contest.title}-{figure.name}", title=f"{contest.title}: {figure.title}")
-            )
+        blocks += _of_game(contest, varied.plot(contest))
     return Section(f"Claims: {study}", blocks)
+
+
+def _of_game(contest: Contest, parts: Iterable[Table | Figure]) -> list[Table | Figure]:
+    """Tells one game's tables and figures from another's in the same section."""
+    game = GAMES.get(contest.title, contest.title)
+    return [replace(part, name=f"{contest.title}-{part.name}", title=f"{game}: {part.title}") for part in parts]
 
 
 def _score_tables(contest: Contest) -> Iterator[Table]:

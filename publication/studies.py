@@ -1,12 +1,13 @@
 """The recorded studies, by name."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from arcadelab.report.contenders import Contender
 from arcadelab.report.contests import Contest, contests_of
-from arcadelab.results.reading import Results, read_results
+from arcadelab.report.wording import listed
+from arcadelab.results.reading import Results, Run, read_results
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results/reference"
@@ -41,5 +42,7 @@ def side_by_side(contest: Contest) -> Contest:
     return Contest(contest.title, [each for each in own if each.runs])
 
 
-def lacked_bfloat16(contender: Contender) -> bool:
-    return any(run.record.hardware.get("native_bfloat16") is False for run in contender.runs)
+def processors(runs: Iterable[Run]) -> str:
+    """What the runs trained on. Native bfloat16 tells apart processors that a virtual machine gives one name."""
+    used = {(run.record.hardware["cpu"], run.record.hardware["native_bfloat16"]) for run in runs}
+    return listed([f"{cpu} {'with' if native else 'without'} native bfloat16" for cpu, native in sorted(used)])
