@@ -55,6 +55,8 @@ def test_a_lead_over_the_runner_up_is_not_one_over_an_erratic_third(tmp_path):
         ({"ppo": [900], "dqn": [1, 2, 3]}, "one seed gives no verdict on ppo (900)"),
         ({"ppo": [500] * 3, "dqn": [500] * 3}, "dqn and ppo tie at 500"),
         ({"dqn": [-99, -100, -101], "random": [-1, -2, -3]}, "it is worse than random play"),
+        ({"ppo": [1, 5, 9], "dqn": [0, 4, 8], "random": [1, 2, 3]}, "neither is shown to beat random play"),
+        (dict.fromkeys(["ppo", "dqn", "a2c", "random"], (1, 5, 9)), "none of the 3 is shown to beat random play"),
         ({"dqn": [1, 2, 3]}, "random play is not measured"),
         ({"dqn": [1, 2, 3], "random": [0]}, "random play has one seed"),
         ({"random": [1, 2, 3]}, "only random play has finished"),

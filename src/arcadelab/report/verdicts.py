@@ -87,6 +87,8 @@ def _against_random(contest: Contest) -> list[str]:
         if len(group) == 1:
             return f"{'it' if len(judged) == 1 else group[0].first.name} {singular}"
         if len(group) == len(contest.learners):
+            if group is unsettled:  # "all are not" would read as "not all are"
+                return f"{'neither' if len(group) == 2 else f'none of the {len(group)}'} is shown to beat random play"
             return f"{'both' if len(group) == 2 else f'all {len(group)}'} {plural}"
         return f"{listed([each.first.name for each in group])} {plural}"
 
