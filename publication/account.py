@@ -20,13 +20,16 @@ def _first_validation(each: Contender) -> str:
 
 def account() -> Iterator[Block]:
     (space,) = contests("compare-space-survival")
+    (frogger,) = contests("compare-frogger")
     (no_bonus,) = contests("mario-no-flag-bonus")
     figures = {
         "space": {each.name: each for each in space.contenders},
         "timed": {each.name: each for each in side_by_side(space).contenders},
+        "frogger": {each.name: each for each in frogger.contenders},
         "record": {record.game: record for record in RECORDS},
         "no_bonus": no_bonus.learners[0],
         "won": lambda each: percent(each.success.value),
+        "score": lambda each: spell(each.score, whole),
         "seconds": lambda each: whole(each.mean_cost("cpu_seconds")),
         "minutes": lambda each: whole(each.mean_cost("cpu_seconds") / 60),
         "megabytes": lambda each: whole(each.mean_cost("peak_rss_mb")),
