@@ -17,7 +17,7 @@ from arcadelab.report.blocks import Column, Figure, Heading, Paragraph, Section,
 from arcadelab.report.build import build_report, write_sections
 from arcadelab.report.formats import latex, markdown
 from arcadelab.report.intervals import Estimate
-from arcadelab.report.wording import percent, spell
+from arcadelab.report.wording import percent, spell, whole
 from arcadelab.results.reading import read_results
 
 GAME = "Café/<b>$\\frac$"
@@ -165,3 +165,4 @@ def test_numbers_show_what_matters():
     assert spell(Estimate(500.0, 499.95, 500.05)) == "500.00 [499.95 to 500.05]"
     assert spell(np.nan) == "\N{EN DASH}"
     assert [percent(rate) for rate in (0, 0.00001, 0.5, 0.99999, 1)] == ["0%", "0.1%", "50%", "99.9%", "100%"]
+    assert [whole(value) for value in (-1234.4, -0.2)] == ["\N{MINUS SIGN}1,234", "0"]

@@ -11,6 +11,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 from torch.nn import functional
 
+from arcadelab.agents import products, small_cnn
 from arcadelab.agents.task import CONVOLUTIONS
 
 _OBJECT_CODE_WIDTH = 32
@@ -166,8 +167,11 @@ class CnnBody(Body):
             channels, height, width = filters, (height - size) // stride + 1, (width - size) // stride + 1
         super().__init__(observation_space, channels * height * width, **dense)
         self.convolutions: Any = nn.ModuleList(convolutions)
+        self.has_own_kernels = network == "small-cnn" and products.SUITS_THIS_CPU
 
     def encode(self, observations: Tensor, dtype: torch.dtype) -> Tensor:
+        if self.has_own_kernels and observations.is_cpu and (observations.dtype, dtype) == (torch.uint8, torch.float32):
+            return small_cnn.encode(observations, *self.convolutions)
         maps = channels_last(observations, dtype)
         for depth, layer in enumerate(self.convolutions):
             # Dividing the first weights by 255 equals dividing every pixel, and there are far fewer of them.

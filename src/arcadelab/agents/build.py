@@ -99,4 +99,6 @@ def warm_up() -> None:
     replay.sample_by_priority(1, 1.0)
     for dtype in (torch.float32, torch.bfloat16):
         channels_last(torch.zeros((1, 4, 1, 1), dtype=torch.uint8), dtype)
+    body = CnnBody(spaces.Box(0, 255, (1, 20, 20), np.uint8))
+    body(torch.zeros((1, 1, 20, 20), dtype=torch.uint8)).sum().backward()
     FusedAdam([torch.zeros(1)])

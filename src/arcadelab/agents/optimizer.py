@@ -1,10 +1,21 @@
 """Adam for small networks, where torch's bookkeeping around an update costs more than the update."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 from torch import Tensor
+
+
+@contextmanager
+def _without_subnormals() -> Iterator[None]:
+    """A weight with no gradient is left with subnormal moments, on which Intel CPUs are many times slower."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 class FusedAdam(torch.optim.Adam):
@@ -27,7 +38,7 @@ class FusedAdam(torch.optim.Adam):
             shrink = norm.div_(max_grad_norm).clamp_(min=1.0)
         states = [self.state[parameter] or self._new_state(parameter) for parameter in parameters]
         means, squares, steps = ([state[key] for state in states] for key in ("exp_avg", "exp_avg_sq", "step"))
-        with torch.no_grad():
+        with torch.no_grad(), _without_subnormals():
             torch._foreach_add_(steps, 1)
             torch._fused_adam_(
                 *(parameters, gradients, means, squares, [], steps),

@@ -36,7 +36,7 @@ def percent(value: float) -> str:
 
 
 def whole(value: float) -> str:
-    return f"{value:,.0f}"
+    return f"{value:z,.0f}".replace("-", MINUS)
 
 
 def compact(value: float) -> str:
