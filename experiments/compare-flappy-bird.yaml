@@ -1,4 +1,4 @@
-description: The DQN family against PPO and A2C on Flappy Bird, on equal terms (3 core-hours)
+description: The DQN family against PPO and A2C on Flappy Bird, on equal terms (4 core-hours)
 games: [{name: flappy-bird, game: flappy-bird-aided}]
 agents: [random, dqn, ddqn, pqn, ppo, a2c]
 seeds: 5

@@ -20,11 +20,13 @@ def _first_validation(each: Contender) -> str:
 
 def account() -> Iterator[Block]:
     (space,) = contests("compare-space-survival")
+    (flappy,) = contests("compare-flappy-bird")
     (frogger,) = contests("compare-frogger")
     (no_bonus,) = contests("mario-no-flag-bonus")
     figures = {
         "space": {each.name: each for each in space.contenders},
         "timed": {each.name: each for each in side_by_side(space).contenders},
+        "flappy": {each.name: each for each in flappy.contenders},
         "frogger": {each.name: each for each in frogger.contenders},
         "record": {record.game: record for record in RECORDS},
         "no_bonus": no_bonus.learners[0],
