@@ -34,11 +34,16 @@ def test_fused_adam_matches_adam_with_clipping(max_norm, options):
     assert_close(fused.state_dict()["state"], adam.state_dict()["state"])
 
 
-def test_fused_adam_keeps_no_subnormal_moment_and_leaves_other_arithmetic_alone():
+@pytest.mark.parametrize("by_step", [False, True])
+def test_fused_adam_keeps_no_subnormal_moment_and_leaves_other_arithmetic_alone(by_step):
     weight = torch.ones(1, requires_grad=True)
     adam = FusedAdam([weight], betas=(0.1, 0.1))
     for gradient in [1.0] + [0.0] * 40:
-        adam.follow([weight], [torch.tensor([gradient])], None)
+        weight.grad = torch.tensor([gradient])
+        if by_step:
+            adam.step()
+        else:
+            adam.follow([weight], [weight.grad], None)
     assert adam.state[weight]["exp_avg"].item() == 0  # 9e-41 otherwise
     assert (torch.tensor(1e-30) * 1e-10).item() > 0
 

@@ -22,6 +22,10 @@ class FusedAdam(torch.optim.Adam):
     def __init__(self, params: Iterable[Tensor], **options: Any) -> None:
         super().__init__(params, **{"fused": True, **options})
 
+    def step(self, closure: Any = None) -> Any:
+        with _without_subnormals():
+            return super().step(closure)
+
     def descend(self, loss: Tensor, max_grad_norm: float | None) -> None:
         """`zero_grad`, `backward`, `clip_grad_norm_` and `step`, with the clipping done inside the fused kernel."""
         (group,) = self.param_groups
