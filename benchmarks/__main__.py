@@ -14,7 +14,7 @@ from arcadelab.experiments.worker import ENVIRONMENT
 
 DEFAULT = (
     *("space_env", "pixel_envs", "replay_memory", "dqn_speed", "frogger_speed", "checkpoint_cost", "two_workers"),
-    *("report_scaling", "time_to_score", "frogger_equal_time", "small_cnn_speed"),
+    *("report_scaling", "time_to_score", "frogger_equal_time", "small_cnn_speed", "mario_speed"),
 )
 NAMES = (*DEFAULT, "cuda_speed")
 RECORDS = Path(__file__).with_name("recorded")

@@ -27,8 +27,8 @@ def _row(what: str, ours: float, peer: float, unit: str, ratio: float, target: f
     return {"what": what, "ours": ours, "peer": peer, "unit": unit, "ratio": ratio, "target": target}
 
 
-def _ours(game: str, games: int, steps: int) -> Player:
-    env, generator = make_vec_env(game, games, seed=0), np.random.default_rng(0)
+def random_player(game: str, games: int, steps: int, **settings: Any) -> Player:
+    env, generator = make_vec_env(game, games, seed=0, **settings), np.random.default_rng(0)
     env.reset()
 
     def play() -> int:
@@ -81,7 +81,7 @@ def _frogger_peer(steps: int) -> Player:
     return play
 
 
-def _speed(what: str, ours: Player, peer: Player, target: float | None = None) -> dict[str, Any]:
+def speed(what: str, ours: Player, peer: Player, target: float | None = None) -> dict[str, Any]:
     def rate(play: Player) -> float:
         start = time.process_time()
         return play() / (time.process_time() - start)
@@ -114,8 +114,8 @@ def measure() -> list[dict[str, Any]]:
     flappy = "Flappy Bird, 32 games, against flappy-bird-gymnasium rendered and resized"
     frogger = "Frogger, one game, against Gymnasium's AtariPreprocessing and frame stack"
     return [
-        _speed(flappy, _ours("flappy-bird", 32, 1000), _flappy_peer(150), target=100),
-        _speed(frogger, _ours("frogger", 1, 800), _frogger_peer(800)),
+        speed(flappy, random_player("flappy-bird", 32, 1000), _flappy_peer(150), target=100),
+        speed(frogger, random_player("frogger", 1, 800), _frogger_peer(800)),
         *_random_play("frogger", 100, FROGGER_RANDOM, "an earlier measurement"),
         *_random_play("mario", 50, MARIO_RANDOM, "an earlier measurement", sticky_actions=0, random_wait=0),
         *_random_play("flappy-bird", FLAPPY_GAMES, _flappy_peer_score(), "flappy-bird-gymnasium"),

@@ -1,5 +1,5 @@
 description: The agent of record-mario without its bonus at the flag (70 core-minutes)
-games: [{name: mario, game: mario-aided, flag_bonus: 0}]
+games: [{name: mario, game: mario-aided, flag_bonus: 0, emulator: stable-retro}]
 agents:
   - {agent: dueling-ddqn, learning_rate_hold: 0.3}
 seeds: 2

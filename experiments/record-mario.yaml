@@ -1,6 +1,6 @@
 # Developed on seeds 0, 1 and 50.
 description: Our best agent on Mario 1-1, against a target of 90% clears (100 core-minutes)
-games: [{name: mario, game: mario-aided}]
+games: [{name: mario, game: mario-aided, emulator: stable-retro}]
 agents:
   - {agent: dueling-ddqn, learning_rate_hold: 0.3}
 seeds: [3, 4, 5]

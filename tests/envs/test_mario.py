@@ -5,7 +5,7 @@ from pathlib import Path
 import gymnasium as gym
 import pytest
 
-from arcadelab.envs.mario import console
+from arcadelab.envs.mario import retro, rom
 from arcadelab.envs.mario.memory import Status, frame_reward
 from arcadelab.envs.mario.settings import MarioSettings
 from arcadelab.errors import InputError
@@ -49,10 +49,10 @@ def test_reward(x, clock, dying, reward):
 
 
 def test_a_rom_of_the_users_is_recorded_by_its_hash(tmp_path):
-    rom = console.read_rom(None)
-    (tmp_path / "my game").write_bytes(rom)
+    game = rom.read_rom(None)
+    (tmp_path / "my game").write_bytes(game)
     batch = MarioSettings(rom=str(tmp_path / "my game")).make_batch("mario", 1)
-    assert batch.provenance() == {"rom_sha1": hashlib.sha1(rom).hexdigest()}
+    assert batch.provenance() == {"rom_sha1": hashlib.sha1(game).hexdigest()}
 
 
 @pytest.mark.parametrize(
@@ -63,15 +63,17 @@ def test_a_rom_of_the_users_is_recorded_by_its_hash(tmp_path):
     ],
 )
 def test_a_missing_package_gives_the_command_that_installs_it(monkeypatch, missing, fix):
-    monkeypatch.setattr(console, "find_spec", lambda name: None if name == missing else find_spec(name))
+    for module in (retro, rom):
+        monkeypatch.setattr(module, "find_spec", lambda name: None if name == missing else find_spec(name))
     with pytest.raises(InputError, match=fix):
         MarioSettings().make_batch("mario", 1)
 
 
 def test_wrong_files_are_refused(tmp_path):
     MarioSettings().make_batch("mario", 1)
-    rom = console.read_rom(None)
-    for name, content in {"text": b"hello", "short": rom[:1000], "other": rom[:-1] + bytes([rom[-1] ^ 1])}.items():
+    game = rom.read_rom(None)
+    contents = {"text": b"hello", "short": game[:1000], "other": game[:-1] + bytes([game[-1] ^ 1])}
+    for name, content in contents.items():
         (tmp_path / name).write_bytes(content)
     for name, reason in ("absent", "cannot read"), ("text", "not a"), ("short", "not a"), ("other", "only one ROM"):
         with pytest.raises(InputError, match=f"rom: .*{reason}"):

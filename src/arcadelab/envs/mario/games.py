@@ -5,13 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from arcadelab.envs.mario.console import Console, button_mask
+from arcadelab.envs.mario.console import Console
 from arcadelab.envs.mario.memory import Status, frame_reward, read_status
+from arcadelab.envs.mario.nes.console import CompiledConsole
+from arcadelab.envs.mario.nes.picture import HEIGHT, WIDTH
+from arcadelab.envs.mario.retro import RetroConsole
+from arcadelab.envs.mario.rom import read_rom
 from arcadelab.envs.mario.settings import ACTION_SETS, MarioSettings
 from arcadelab.envs.pixels.source import LAST, PREVIOUS, FrameByFrame
 from arcadelab.envs.pixels.view import View
-
-_HEIGHT, _WIDTH = 224, 240
 
 
 class _Opening(NamedTuple):
@@ -20,15 +22,22 @@ class _Opening(NamedTuple):
     screen: np.ndarray
 
 
+def open_console(settings: MarioSettings) -> Console:
+    if settings.emulator == "compiled":
+        return CompiledConsole(read_rom(settings.rom))
+    return RetroConsole.shared(settings.rom)
+
+
 class MarioGames(FrameByFrame):
     """A game is one life in level 1-1. It has no randomness: games differ by their wait and their sticky actions."""
 
     frames_per_second = 60
 
     def __init__(self, size: int, settings: MarioSettings) -> None:
-        self.view = View(settings, _HEIGHT, _WIDTH)
-        self._console = Console.shared(settings.rom)
-        self._buttons = [button_mask(buttons) for buttons in ACTION_SETS[settings.actions]]
+        self.view = View(settings, HEIGHT, WIDTH)
+        self._console = open_console(settings)
+        self._shades = None if self._console.palette is None else self.view.shades(self._console.palette)
+        self._buttons = ACTION_SETS[settings.actions]
         self.action_space = spaces.Discrete(len(self._buttons))
         self.scores, self._flag_bonus = np.zeros(size), settings.flag_bonus
         self._openings = self._play_openings(settings.random_wait)
@@ -37,16 +46,16 @@ class MarioGames(FrameByFrame):
 
     def _play_openings(self, longest_wait: int) -> list[_Opening]:
         console, openings = self._console, []
-        console.emulator.set_state(console.level_start)
+        console.load(console.level_start)
         for _ in range(longest_wait + 1):
-            console.play(button_mask(""))
+            console.play("")
             status = read_status(console.ram())
-            openings.append(_Opening(console.emulator.get_state(), status, console.emulator.get_screen()))
+            openings.append(_Opening(console.save(), status, console.screen()))
         return openings
 
     def start(self, index: int, seed: int, wait: int, frames: np.ndarray) -> None:
         self._states[index], self._statuses[index], self._screens[index] = self._openings[wait]
-        self.view.reduce(self._screens[index], frames[LAST])
+        self._reduce(self._screens[index], frames[LAST])
         frames[PREVIOUS] = frames[LAST]
 
     def play(self, actions: np.ndarray, playing: np.ndarray, frames: np.ndarray, outcomes: np.ndarray) -> None:
@@ -55,9 +64,9 @@ class MarioGames(FrameByFrame):
             outcomes["penalty"][index] = -self._flag_bonus * self.success(index)
 
     def play_game(self, index: int, actions: list[Any], frames: np.ndarray) -> tuple[float, bool, bool, bool]:
-        self._console.emulator.set_state(self._states[index])
+        self._console.load(self._states[index])
         outcome = super().play_game(index, actions, frames)
-        self._states[index] = self._console.emulator.get_state()
+        self._states[index] = self._console.save()
         return outcome
 
     def advance(self, index: int, action: int) -> tuple[float, bool, bool, bool]:
@@ -69,8 +78,14 @@ class MarioGames(FrameByFrame):
         return reward, status.dying, status.dying or status.on_flag, False
 
     def show(self, index: int, frame: np.ndarray) -> None:
-        self._screens[index] = self._console.emulator.get_screen()
-        self.view.reduce(self._screens[index], frame)
+        self._screens[index] = self._console.screen()
+        self._reduce(self._screens[index], frame)
+
+    def _reduce(self, screen: np.ndarray, frame: np.ndarray) -> None:
+        if self._shades is None:
+            self.view.reduce(screen, frame)
+        else:
+            self.view.reduce_codes(screen, self._shades, frame)
 
     def success(self, index: int) -> bool:
         return self._statuses[index].on_flag
@@ -79,7 +94,8 @@ class MarioGames(FrameByFrame):
         return {"x_position": self._statuses[index].x}
 
     def picture(self, index: int) -> np.ndarray:
-        return np.array(self._screens[index])
+        screen, palette = self._screens[index], self._console.palette
+        return np.array(screen) if palette is None else palette.take(screen, axis=0)
 
     def state_dict(self) -> dict[str, Any]:
         statuses = [list(status) for status in self._statuses]

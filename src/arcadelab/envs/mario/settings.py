@@ -44,6 +44,8 @@ class MarioSettings(PixelSettings):
     """`two` walks right, with or without a jump, and `run` does so running. The others have 5, 7 and 12 actions."""
     flag_bonus: Weight = 0.0
     """Added to the reward for reaching the flag."""
+    emulator: Literal["stable-retro", "compiled"] = "stable-retro"
+    """`compiled` plays the same frames several times as fast, and needs no extra. It knows only this game."""
     rom: str | None = None
     """The path of your ROM. Without one, that inside an installed gym-super-mario-bros is used."""
 

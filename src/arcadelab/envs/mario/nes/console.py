@@ -1,0 +1,54 @@
+"""The compiled machine as a console."""
+
+from functools import cache
+
+import numpy as np
+
+from arcadelab.envs.mario.console import Console
+from arcadelab.envs.mario.nes import picture, processor
+from arcadelab.envs.mario.nes.machine import MACHINE
+from arcadelab.errors import InputError
+
+_BUTTONS = ("a", "b", "select", "start", "up", "down", "left", "right")
+_HEADER_BYTES, _PROGRAM_BYTES, _TILE_BYTES = 16, 32 * 1024, 8 * 1024
+_PLAIN_CARTRIDGE = b"NES\x1a\x02\x01\x01"  # those sizes, screens side by side, and no chip that switches banks
+
+
+@cache
+def _bits(buttons: str) -> int:
+    return sum(1 << _BUTTONS.index(button) for button in buttons.split())
+
+
+class CompiledConsole(Console):
+    palette = picture.COLOURS
+
+    def __init__(self, rom: bytes) -> None:
+        if not rom.startswith(_PLAIN_CARTRIDGE) or len(rom) < _HEADER_BYTES + _PROGRAM_BYTES + _TILE_BYTES:
+            raise InputError(
+                "rom: the compiled emulator plays only the original Super Mario Bros cartridge. "
+                "Give the path of that, or set 'emulator: stable-retro'."
+            )
+        self._program = np.frombuffer(rom, np.uint8, _PROGRAM_BYTES, _HEADER_BYTES).copy()
+        self._tiles = np.frombuffer(rom, np.uint8, _TILE_BYTES, _HEADER_BYTES + _PROGRAM_BYTES).copy()
+        self._pixels = picture.unpack(self._tiles)
+        self._machines = np.zeros(1, dtype=MACHINE)
+        self._bytes, self._ram = self._machines.view(np.uint8), self._machines["ram"][0]
+        processor.switch_on(self._machines, self._program)
+        super().__init__(rom)
+
+    def play(self, buttons: str) -> None:
+        processor.play_frame(self._machines, self._program, self._tiles, _bits(buttons))
+
+    def ram(self) -> bytes:
+        return self._ram.tobytes()
+
+    def screen(self) -> np.ndarray:
+        screen = np.empty((picture.HEIGHT, picture.WIDTH), dtype=np.uint8)
+        picture.draw(self._machines, self._pixels, screen)
+        return screen
+
+    def save(self) -> bytes:
+        return self._bytes.tobytes()
+
+    def load(self, state: bytes) -> None:
+        self._bytes[:] = np.frombuffer(state, np.uint8)
