@@ -10,7 +10,8 @@ HEIGHT, WIDTH = 224, 240
 _BORDER = 8  # on each side, which televisions hid and stable-retro cuts off
 _SPRITES_PER_LINE = 8
 _BEHIND, _MIRRORED, _UPSIDE_DOWN = 0x20, 0x40, 0x80
-_TAKEN = 0x20  # marks a slot that a sprite has
+_SOLID, _TAKEN = 0x40, 0x80  # marks on a colour code: the background is not clear here, and a sprite is here
+_ONES = np.uint64(0x0101010101010101)
 
 # As stable-retro shows them.
 _RGB = """
@@ -32,46 +33,51 @@ def unpack(tiles: np.ndarray) -> np.ndarray:
 @njit(cache=True)
 def draw(machines: np.ndarray, pixels: np.ndarray, screen: np.ndarray) -> None:
     nes = machines[0]
-    colours = nes.palettes.copy()
-    colours[::4] = colours[0]
-    slots = np.empty(256 + 8, dtype=np.uint8)  # into `colours`, for one line that begins at a tile's edge
+    canvas = np.empty((HEIGHT, 256 + 8), dtype=np.uint8)  # each row begins at the edge of a tile
+    _draw_background(nes, pixels.view(np.uint64), canvas.view(np.uint64))
+    _draw_sprites(nes, pixels, canvas)
+    for row in range(HEIGHT):
+        codes, marked = screen[row], canvas[row, _BORDER + (nes.scroll_of_line[row + _BORDER] & 7) :]
+        for x in range(WIDTH):
+            codes[x] = marked[x] & ~(_SOLID | _TAKEN)
+
+
+@njit(cache=True)
+def _draw_background(nes: Machine, strips: np.ndarray, canvas: np.ndarray) -> None:
+    """Eight pixels at a time: a strip whose bytes are 0 or 1, times a colour, has that colour where it had 1."""
+    bank, sky = 256 if nes.control & machine.BACKGROUND_BANK else 0, np.uint64(nes.palettes[0])
     for row in range(HEIGHT):
         line = row + _BORDER
-        slots[:] = 0
-        shown = slots[nes.scroll_of_line[line] & 7 :]
-        if nes.mask_of_line[line] & machine.SHOWS_BACKGROUND:
-            _draw_background(nes, pixels, line, slots)
-        if nes.mask_of_line[line] & machine.SHOWS_SPRITES:
-            _draw_sprites(nes, pixels, line, shown)
-        codes, shown = screen[row], shown[_BORDER:]
-        for x in range(WIDTH):
-            codes[x] = colours[shown[x] & 31]
+        shown = _ONES if nes.mask_of_line[line] & machine.SHOWS_BACKGROUND else np.uint64(0)
+        for place in range(canvas.shape[1]):
+            across = (nes.scroll_of_line[line] >> 3) + place
+            page, column = (across & 32) << 5, across & 31
+            strip = strips[bank + nes.names[page + (line >> 3 << 5) + column], line & 7, 0]
+            low, high = strip & shown, strip >> 1 & shown
+            eight = (_ONES ^ (low | high)) * sky
+            if strip:
+                palette = nes.names[page + 960 + (line >> 5 << 3) + (column >> 2)] >> (line >> 2 & 4 | column & 2) & 3
+                for pixel, where in enumerate((low & ~high, high & ~low, low & high)):
+                    eight |= where * np.uint64(nes.palettes[4 * palette + pixel + 1] | _SOLID)
+            canvas[row, place] = eight
 
 
 @njit(cache=True)
-def _draw_background(nes: Machine, pixels: np.ndarray, line: int, slots: np.ndarray) -> None:
-    bank = 256 if nes.control & machine.BACKGROUND_BANK else 0
-    strips, eight_slots = pixels.reshape(-1).view(np.uint64), slots.view(np.uint64)
-    for place in range(len(eight_slots)):
-        across = (nes.scroll_of_line[line] >> 3) + place
-        page, column = (across & 32) << 5, across & 31
-        tile = nes.names[page + (line >> 3 << 5) + column]
-        palette = nes.names[page + 960 + (line >> 5 << 3) + (column >> 2)] >> (line >> 2 & 4 | column & 2) & 3
-        eight_slots[place] = strips[(bank + tile) * 8 + (line & 7)] | np.uint64(palette * 0x0404040404040404)
-
-
-@njit(cache=True)
-def _draw_sprites(nes: Machine, pixels: np.ndarray, line: int, slots: np.ndarray) -> None:
+def _draw_sprites(nes: Machine, pixels: np.ndarray, canvas: np.ndarray) -> None:
     """The first sprite on a pixel takes it, even from behind the background."""
-    bank, drawn = 256 if nes.control & machine.SPRITE_BANK else 0, 0
+    bank, drawn = 256 if nes.control & machine.SPRITE_BANK else 0, np.zeros(HEIGHT, np.uint8)
     for first in range(0, 256, 4):
-        row = line - 1 - nes.sprites[first]
-        if 0 <= row < 8 and drawn < _SPRITES_PER_LINE:
-            drawn += 1
-            tile, looks, left = nes.sprites[first + 1], nes.sprites[first + 2], nes.sprites[first + 3]
-            strip = pixels[bank + tile, 7 - row if looks & _UPSIDE_DOWN else row]
-            for column in range(min(8, 256 - left)):
-                pixel, under = strip[7 - column if looks & _MIRRORED else column], slots[left + column]
+        top = nes.sprites[first] + 1 - _BORDER
+        tile, looks, left = bank + nes.sprites[first + 1], nes.sprites[first + 2], nes.sprites[first + 3]
+        for row in range(max(top, 0), min(top + 8, HEIGHT)):
+            drawn[row] += 1
+            if drawn[row] > _SPRITES_PER_LINE or not nes.mask_of_line[row + _BORDER] & machine.SHOWS_SPRITES:
+                continue
+            y = 7 - (row - top) if looks & _UPSIDE_DOWN else row - top
+            for x in range(min(8, 256 - left)):
+                pixel = pixels[tile, y, 7 - x if looks & _MIRRORED else x]
+                column = left + x + (nes.scroll_of_line[row + _BORDER] & 7)
+                under = canvas[row, column]
                 if pixel and not under & _TAKEN:
-                    is_hidden = looks & _BEHIND and under & 3
-                    slots[left + column] = _TAKEN | (under if is_hidden else 16 | (looks & 3) << 2 | pixel)
+                    is_hidden = looks & _BEHIND and under & _SOLID
+                    canvas[row, column] = _TAKEN | (under if is_hidden else nes.palettes[16 | (looks & 3) << 2 | pixel])
