@@ -52,7 +52,7 @@ def test_fused_adam_keeps_no_subnormal_moment_and_leaves_other_arithmetic_alone(
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
 def test_channels_last_keeps_every_pixel(channels, dtype):
     images = torch.randint(256, (4, channels, 15, 17), dtype=torch.uint8)
-    for batch in (images, images[::2], images.float()):
+    for batch in (images, images[::2], images[:0], images.float()):
         converted = channels_last(batch, dtype)
         assert converted.dtype == dtype
         assert torch.equal(converted.float(), batch.float())

@@ -16,7 +16,8 @@ from arcadelab.errors import InputError
 CLEAR = (Path(__file__).parents[1] / "data" / "mario-1-1-clear.txt").read_text().strip()
 EMULATORS = ("stable-retro", "compiled")
 AREA, UNDERGROUND = 0x74E, 2
-STEPS_TO_THE_PIPE = 151
+STEPS_TO_THE_PIPE, STEPS_TO_THE_CROWD = 151, 316
+FIERY = {0x756: 2, 0x754: 0}
 
 
 def without_the_stack(ram):
@@ -68,6 +69,19 @@ def test_they_agree_on_the_way_down_a_pipe():
     assert pair.fast.ram()[AREA] == UNDERGROUND
 
 
+def test_they_agree_on_a_frame_that_only_just_ends_in_time():
+    pair = Pair()
+    pair.play("", 1)
+    for action in CLEAR[:STEPS_TO_THE_CROWD]:
+        pair.play(ACTION_SETS["two"][int(action)], 4)
+    for address, value in FIERY.items():
+        pair.fast._ram[address] = value
+        pair.plain._data.memory.assign(address, "|u1", value)
+    presses = "a,b,left b,a,right a b,b,right a,right b,,right a,right b,b,right a"
+    for buttons in presses.split(","):
+        pair.play(buttons, 7 if buttons == "left b" else 4)
+
+
 def test_an_agent_cannot_tell_them_apart():
     def course(emulator):
         settings = MarioSettings(emulator=emulator, merge="max", highlight=[216, 40, 0], actions="simple")
@@ -98,12 +112,7 @@ def test_it_needs_no_extra(monkeypatch):
 
 def test_other_cartridges_are_refused(tmp_path):
     rom = read_rom(None)
-    noise = np.random.default_rng(0).bytes(len(rom) - 16)
-    for content, reason in [
-        (rom[:6] + b"\x41" + rom[7:], "only the original"),
-        (rom[:-8], "only the original"),
-        (rom[:16] + noise, "never began"),
-    ]:
+    for content in rom[:-8], rom[:100] + bytes([rom[100] ^ 1]) + rom[101:]:
         (tmp_path / "rom").write_bytes(content)
-        with pytest.raises(InputError, match=f"rom: .*{reason}"):
+        with pytest.raises(InputError, match=r"rom: .*set 'emulator: stable-retro'"):
             MarioSettings(emulator="compiled", rom=str(tmp_path / "rom")).make_batch("mario", 1)

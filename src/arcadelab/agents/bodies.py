@@ -149,7 +149,7 @@ def channels_last(images: Tensor, dtype: torch.dtype) -> Tensor:
     """Four uint8 planes packed into one integer per pixel are channels-last, far sooner than torch transposes them."""
     count, channels, height, width = images.shape
     if channels == 4 and images.is_cpu and images.dtype == torch.uint8 and images.is_contiguous():
-        planes = images.numpy().reshape(count, channels, -1)
+        planes = images.numpy().reshape(count, channels, height * width)
         if dtype == torch.bfloat16:
             images = torch.from_numpy(_pack_four_bfloat16_planes(planes)).view(dtype)
         else:

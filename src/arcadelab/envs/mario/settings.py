@@ -45,7 +45,7 @@ class MarioSettings(PixelSettings):
     flag_bonus: Weight = 0.0
     """Added to the reward for reaching the flag."""
     emulator: Literal["stable-retro", "compiled"] = "stable-retro"
-    """`compiled` plays the same frames several times as fast, and needs no extra. It knows only this game."""
+    """`compiled` is several times as fast and needs no extra, but plays only the ROM in gym-super-mario-bros."""
     rom: str | None = None
     """The path of your ROM. Without one, that inside an installed gym-super-mario-bros is used."""
 

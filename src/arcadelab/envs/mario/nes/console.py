@@ -1,5 +1,6 @@
 """The compiled machine as a console."""
 
+import hashlib
 from functools import cache
 
 import numpy as np
@@ -11,7 +12,7 @@ from arcadelab.errors import InputError
 
 _BUTTONS = ("a", "b", "select", "start", "up", "down", "left", "right")
 _HEADER_BYTES, _PROGRAM_BYTES, _TILE_BYTES = 16, 32 * 1024, 8 * 1024
-_PLAIN_CARTRIDGE = b"NES\x1a\x02\x01\x01"  # those sizes, screens side by side, and no chip that switches banks
+_TESTED_PROGRAM = "31b332f6bc338e058a7b958dca285066c405b697"  # its SHA-1
 
 
 @cache
@@ -23,13 +24,13 @@ class CompiledConsole(Console):
     palette = picture.COLOURS
 
     def __init__(self, rom: bytes) -> None:
-        if not rom.startswith(_PLAIN_CARTRIDGE) or len(rom) < _HEADER_BYTES + _PROGRAM_BYTES + _TILE_BYTES:
+        program, tiles = np.split(np.frombuffer(rom, np.uint8, offset=_HEADER_BYTES).copy(), [_PROGRAM_BYTES])
+        if hashlib.sha1(program.tobytes()).hexdigest() != _TESTED_PROGRAM or len(tiles) < _TILE_BYTES:
             raise InputError(
-                "rom: the compiled emulator plays only the original Super Mario Bros cartridge. "
-                "Give the path of that, or set 'emulator: stable-retro'."
+                "rom: the compiled emulator plays only the release in gym-super-mario-bros. "
+                "For another, set 'emulator: stable-retro'."
             )
-        self._program = np.frombuffer(rom, np.uint8, _PROGRAM_BYTES, _HEADER_BYTES).copy()
-        self._tiles = np.frombuffer(rom, np.uint8, _TILE_BYTES, _HEADER_BYTES + _PROGRAM_BYTES).copy()
+        self._program, self._tiles = program, tiles[:_TILE_BYTES]
         self._pixels = picture.unpack(self._tiles)
         self._machines = np.zeros(1, dtype=MACHINE)
         self._bytes, self._ram = self._machines.view(np.uint8), self._machines["ram"][0]

@@ -1,4 +1,4 @@
-"""The 6502's instruction set, as tables by opcode. Interrupt requests and decimal mode are left out."""
+"""The 6502's instruction set, as tables by opcode. Those that the game never uses may be wrong."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ LDA, LDX, LDY, ORA, AND, EOR, ADC, SBC, CMP, CPX, CPY, BIT = range(12)  # read i
 ASL, ROL, LSR, ROR, INC, DEC = range(12, 18)  # read it, and write it back
 STA, STX, STY = range(18, 21)  # write it
 BRANCH, JMP, JSR, RTS, RTI, PHA, PLA, PHP, PLP, SET_FLAG, CLEAR_FLAG = range(21, 32)
-TAX, TAY, TXA, TYA, TSX, TXS, INX, INY, DEX, DEY, NOP, UNKNOWN = range(32, 44)
+TAX, TAY, TXA, TYA, TSX, TXS, INX, INY, DEX, DEY, NOP = range(32, 43)
 
 IMPLIED, IMMEDIATE, ZERO_PAGE, ZERO_PAGE_X, ZERO_PAGE_Y, POINTER_X, POINTER_Y = range(7)
 ABSOLUTE, ABSOLUTE_X, ABSOLUTE_Y, INDIRECT = range(7, 11)
@@ -31,7 +31,7 @@ _IRREGULAR = {
 }
 _TWO_CYCLES = {
     **{0x0A: ASL, 0x2A: ROL, 0x4A: LSR, 0x6A: ROR, 0xE8: INX, 0xC8: INY, 0xCA: DEX, 0x88: DEY},
-    **{0xAA: TAX, 0xA8: TAY, 0x8A: TXA, 0x98: TYA, 0xBA: TSX, 0x9A: TXS, 0xEA: NOP},
+    **{0xAA: TAX, 0xA8: TAY, 0x8A: TXA, 0x98: TYA, 0xBA: TSX, 0x9A: TXS},
 }
 _STACK = {0x48: (PHA, 3), 0x68: (PLA, 4), 0x08: (PHP, 3), 0x28: (PLP, 4), 0x60: (RTS, 6), 0x40: (RTI, 6)}
 _JUMPS = {0x4C: (JMP, ABSOLUTE, 3), 0x6C: (JMP, INDIRECT, 5), 0x20: (JSR, ABSOLUTE, 6)}
@@ -44,10 +44,9 @@ def _addressed(operation: int, mode: int) -> tuple[int, int, int, int]:
 
 
 def _table() -> np.ndarray:
-    rows = dict.fromkeys(range(256), (UNKNOWN, IMPLIED, 2, 0))
+    rows = dict.fromkeys(range(256), (NOP, IMPLIED, 2, 0))
     for row, operation in enumerate((ORA, AND, EOR, ADC, STA, LDA, CMP, SBC)):
         rows |= {0x20 * row + 1 + at: _addressed(operation, mode) for mode, at in _ACCUMULATOR_COLUMNS.items()}
-    rows[0x89] = rows[0x00]  # the chart's one hole: nothing stores to an immediate
     for first, operation in {0x02: ASL, 0x22: ROL, 0x42: LSR, 0x62: ROR, 0xC2: DEC, 0xE2: INC}.items():
         rows |= {first + at: _addressed(operation, mode) for mode, at in _COLUMNS.items()}
     for operation, opcodes in _IRREGULAR.items():

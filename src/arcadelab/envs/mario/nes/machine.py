@@ -21,7 +21,8 @@ _COPY_SPRITES, _FIRST_PAD = 0x4014, 0x4016
 _COPY_CYCLES = 512
 _SCROLL_IS_TAKEN = 257  # the dot of a line at which the next line's scroll is fixed
 # The game waits for its first sprite to touch the coin in the status line, this far from the sprite's corner.
-_HIT_OFFSET = 6 * DOTS_PER_LINE
+# It decides whether a crowded frame runs late, and the dots are fitted to stable-retro.
+_HIT_OFFSET = 6 * DOTS_PER_LINE - 30
 
 MACHINE = np.dtype(
     [

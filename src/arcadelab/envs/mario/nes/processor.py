@@ -171,8 +171,6 @@ def _run(nes: Machine, program: np.ndarray, tiles: np.ndarray, until: int) -> No
             x = result = x + (1 if operation == op.INX else -1) & 0xFF
         elif operation == op.INY or operation == op.DEY:
             y = result = y + (1 if operation == op.INY else -1) & 0xFF
-        elif operation == op.UNKNOWN:
-            pc = begun  # it hangs, so the level never begins
 
         if result >= 0:
             flags = flags & ~(NEGATIVE | ZERO) | result & NEGATIVE | ZERO * (result == 0)
