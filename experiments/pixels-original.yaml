@@ -16,7 +16,7 @@ games:
     stick: held
     episode_per_life: false
   - {name: mario-original, game: mario, colour: luma, crop: none, highlight: none, reward_scale: 1,
-     seeds: [3, 4, 5]}
+     emulator: compiled, seeds: [3, 4, 5]}
   # Assumed: the flap is held through the skipped frames, as an ordinary frame skip does.
   - {name: flappy-bird-original, game: flappy-bird, rules: original, flap: held, head_start: true,
      crop: none, reward_scale: 1}

@@ -14,6 +14,7 @@ from arcadelab.report.plots import costs, learning, scores, varied
 from arcadelab.report.provenance import provenance
 from arcadelab.report.tables import cost_table, difference_tables, score_table
 from arcadelab.report.verdicts import verdict
+from publication import generality
 from publication.account import account
 from publication.records import RECORDS, headline, targets
 from publication.studies import (
@@ -70,10 +71,9 @@ def _comparison(study: str) -> Section:
 
 
 def _generality(study: str) -> Section:
-    blocks: list[Block] = [Paragraph(_setting(study)), Code(f"make {study}")]
+    blocks: list[Block] = [Paragraph(_setting(study)), Code(f"make {study}"), generality.table()]
     for contest in contests(study):
-        blocks += [Heading(GAMES[contest.title]), Verdict(verdict(contest))]
-        blocks += _of_game(contest, [*_score_tables(contest), *scores.plot(contest)])
+        blocks += _of_game(contest, scores.plot(contest))
     return Section("One set of settings for three games", blocks)
 
 
@@ -85,8 +85,8 @@ def _claims(study: str) -> Section:
     return Section(f"Claims: {study}", blocks)
 
 
-def _of_game(contest: Contest, parts: Iterable[Table | Figure]) -> list[Table | Figure]:
-    """Tells one game's tables and figures from another's in the same section."""
+def _of_game(contest: Contest, parts: Iterable[Figure]) -> list[Figure]:
+    """Tells one game's figures from another's in the same section."""
     game = GAMES.get(contest.title, contest.title)
     return [replace(part, name=f"{contest.title}-{part.name}", title=f"{game}: {part.title}") for part in parts]
 

@@ -93,7 +93,7 @@ def test_training_aids_leave_the_game_as_it_is(game):
     aids |= {"episode_per_life": True, "follow_highlight": 36}
     aids |= {"height_penalty": 1, "follow_bird": True} if game == "flappy-bird" else {}
     aids |= {"retreat_penalty": 1} if game == "frogger" else {}
-    aids |= {"flag_bonus": 1} if game == "mario" else {}
+    aids |= {"flag_bonus": 1, "emulator": "compiled"} if game == "mario" else {}
     assert aids.keys() == settings_class(game).training_aids
     plain, aided = begun(game, [4]), begun(game, [4], **aids)
     actions = random_actions(plain, 40)

@@ -23,6 +23,12 @@ def test_a_clear_lead_with_its_size_and_cost(tmp_path):
     ]
 
 
+def test_cpu_times_from_different_hardware_are_not_compared(tmp_path):
+    write_seeds(tmp_path, "maze", "ppo", [199, 200, 201], cpu_seconds=50, hardware={"cpu": "Slower CPU"})
+    (text,) = verdicts(tmp_path, dqn=[99, 100, 101])
+    assert text.startswith("maze: ppo leads dqn by 100.0 [97.7 to 102.3];")
+
+
 def test_the_earlier_studys_gap_is_not_settled(tmp_path):
     spread = np.array([-380, 0, 380])
     (text,) = verdicts(tmp_path, dqn=658.88 + spread, random=649.74 + spread)

@@ -22,7 +22,7 @@ def provenance(results: Results, contests: Sequence[Contest]) -> Section:
     if commands := sorted({without_folders(run.record.context.command) for run in runs} - {""}):
         blocks += [Paragraph("To repeat these runs:"), Code("\n".join(commands))]
     facts = [f"{text} ({counted(count, 'run')})." for text, count in _machines(runs)]
-    if len({_processor(run) for run in runs if not run.is_baseline}) > 1:
+    if len({run.processor for run in runs if not run.is_baseline}) > 1:
         facts.append("The runs trained on different hardware, so compare their CPU times with care.")
     if inexact := sum(not run.record.resumed_exactly for run in runs):
         facts.append(f"{counted(inexact, 'run')} resumed at fresh episodes, so a repeat will not match bit for bit.")
@@ -34,11 +34,6 @@ def provenance(results: Results, contests: Sequence[Contest]) -> Section:
         blocks += [Heading("Damaged files"), Bullets([without_folders(problem) for problem in results.problems])]
     blocks += [table for contest in contests for table in _settings(contest)]
     return Section("Provenance", blocks)
-
-
-def _processor(run: Run) -> tuple[object, ...]:
-    """Virtual machines give one name to processors of several generations."""
-    return tuple(run.record.hardware.get(key) for key in ("cpu", "device", "native_bfloat16"))
 
 
 def _machines(runs: Sequence[Run]) -> list[tuple[str, int]]:

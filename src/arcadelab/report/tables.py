@@ -66,7 +66,7 @@ def comparison_table(name: str, title: str, rows: Sequence[Comparison], note: st
         Column("Agent", [each.first.name for each in rows]),
         Column("Against", [each.second.name for each in rows]),
         Column("Difference", [each.difference for each in rows]),
-        Column("Verdict", [_outcome(each) for each in rows]),
+        Column("Verdict", [outcome(each) for each in rows]),
     ]
     return Table(name, title, columns, note, folded or len(rows) > MOST_ROWS_UNFOLDED)
 
@@ -147,7 +147,7 @@ def video_table(contest: Contest) -> Iterator[Table]:
         yield Table("videos", "Videos", columns, "The median test game of each agent's median seed.")
 
 
-def _outcome(comparison: Comparison) -> str:
+def outcome(comparison: Comparison) -> str:
     if comparison.settled:
         return "better" if comparison.difference.value > 0 else "worse"
     return f"not settled: needs {seeds_to_settle(comparison)}" if comparison.difference.value else "tied"

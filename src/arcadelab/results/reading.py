@@ -44,6 +44,11 @@ class Run:
             self._check_length(MONITOR, rows=self.record.episodes, header_lines=2)
             self._check_length(PROGRESS, rows=0, header_lines=1)
 
+    @property
+    def processor(self) -> tuple[object, ...]:
+        """What it trained on. Virtual machines give one name to processors of several generations."""
+        return tuple(self.record.hardware.get(key) for key in ("cpu", "device", "native_bfloat16"))
+
     @cached_property
     def test_games(self) -> pd.DataFrame:
         return self.evaluations[self.evaluations["phase"] == "test"]

@@ -23,7 +23,7 @@ _KEYS = {"a": "space", "b": "x"}
 
 
 class MarioSettings(PixelSettings):
-    training_aids: ClassVar[frozenset[str]] = PixelSettings.training_aids | {"flag_bonus"}
+    training_aids: ClassVar[frozenset[str]] = PixelSettings.training_aids | {"flag_bonus", "emulator"}
     keys: ClassVar[dict[tuple[str, ...], int]] = {
         tuple(_KEYS.get(button, button) for button in buttons.split()): action
         for action, buttons in enumerate(ACTION_SETS["complex"])
