@@ -48,6 +48,26 @@ def test_fused_adam_keeps_no_subnormal_moment_and_leaves_other_arithmetic_alone(
     assert (torch.tensor(1e-30) * 1e-10).item() > 0
 
 
+def test_fused_adam_leaves_on_a_flush_that_the_caller_asked_for():
+    weight = torch.ones(1, requires_grad=True)
+    is_supported = torch.set_flush_denormal(True)
+    try:
+        FusedAdam([weight]).descend(weight.sum(), None)
+        assert ((torch.tensor(1e-30) * 1e-10).item() == 0) == is_supported
+    finally:
+        torch.set_flush_denormal(False)
+
+
+def test_fused_adam_runs_a_step_hook_once_in_a_program_that_also_uses_plain_adam():
+    weight = torch.ones(1, requires_grad=True)
+    weight.grad = torch.ones(1)
+    torch.optim.Adam([weight])
+    adam, seen = FusedAdam([weight], lr=0.25), []
+    adam.register_step_post_hook(lambda *_: seen.append(weight.item()))
+    adam.step()
+    assert seen == [pytest.approx(0.75)]
+
+
 @pytest.mark.parametrize("channels", [1, 3, 4, 12])
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
 def test_channels_last_keeps_every_pixel(channels, dtype):

@@ -1,5 +1,6 @@
 """Adam for small networks, where torch's bookkeeping around an update costs more than the update."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,11 +12,12 @@ from torch import Tensor
 @contextmanager
 def _without_subnormals() -> Iterator[None]:
     """A weight with no gradient is left with subnormal moments, on which Intel CPUs are many times slower."""
+    was_flushing = sys.float_info.min / 2 == 0  # torch has no getter
     torch.set_flush_denormal(True)
     try:
         yield
     finally:
-        torch.set_flush_denormal(False)
+        torch.set_flush_denormal(was_flushing)
 
 
 class FusedAdam(torch.optim.Adam):
@@ -23,8 +25,10 @@ class FusedAdam(torch.optim.Adam):
         super().__init__(params, **{"fused": True, **options})
 
     def step(self, closure: Any = None) -> Any:
+        step: Any = torch.optim.Adam.step
+        # torch wraps the `step` of each class that is used in the hooks, which would run once for each.
         with _without_subnormals():
-            return super().step(closure)
+            return (step.__wrapped__ if hasattr(step, "hooked") else step)(self, closure)
 
     def descend(self, loss: Tensor, max_grad_norm: float | None) -> None:
         """`zero_grad`, `backward`, `clip_grad_norm_` and `step`, with the clipping done inside the fused kernel."""
