@@ -1,4 +1,4 @@
-description: The DQN family against PPO and A2C on Frogger, on equal terms (2 core-hours)
+description: The DQN family against PPO and A2C on Frogger, on equal terms (5 core-hours)
 games: [{name: frogger, game: frogger-aided}]
 agents: [random, dqn, pqn, ppo, a2c]
 seeds: 3

@@ -1,4 +1,4 @@
-description: The DQN family against PPO and A2C on Mario, on equal terms (4 core-hours)
+description: The DQN family against PPO and A2C on Mario, on equal terms (2 core-hours)
 games: [{name: mario, game: mario-aided}]
 agents: [random, dqn, pqn, ppo, a2c]
 seeds: [3, 4, 5]  # the aids were developed on 0, 1 and 50

@@ -1,4 +1,4 @@
-# Not run. The cost scales the recorded pixel runs: about 2 ms of CPU per step with a replay, and 1 ms without.
+# Not run. The cost scales the recorded comparisons, which took 0.3 to 3 ms of CPU per step.
 description: The pixel comparisons at 5M steps. Not run (about 150 core-hours)
 games:
   - {name: flappy-bird, game: flappy-bird-aided}
