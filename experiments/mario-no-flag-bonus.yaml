@@ -1,4 +1,4 @@
-description: The agent of record-mario without its bonus at the flag (70 core-minutes)
+description: The agent of mario-dueling-ddqn without its bonus at the flag (70 core-minutes)
 games: [{name: mario, game: mario-aided, flag_bonus: 0, emulator: stable-retro}]
 agents:
   - {agent: dueling-ddqn, learning_rate_hold: 0.3}

@@ -22,13 +22,17 @@ def account() -> Iterator[Block]:
     (space,) = contests("compare-space-survival")
     (flappy,) = contests("compare-flappy-bird")
     (frogger,) = contests("compare-frogger")
+    (mario,) = contests("compare-mario")
+    (mario_replay,) = contests("mario-dueling-ddqn")
     (no_bonus,) = contests("mario-no-flag-bonus")
     figures = {
         "space": {each.name: each for each in space.contenders},
         "timed": {each.name: each for each in side_by_side(space).contenders},
         "flappy": {each.name: each for each in flappy.contenders},
         "frogger": {each.name: each for each in frogger.contenders},
+        "mario": {each.name: each for each in mario.contenders},
         "record": {record.game: record for record in RECORDS},
+        "mario_replay": mario_replay.learners[0],
         "no_bonus": no_bonus.learners[0],
         "won": lambda each: percent(each.success.value),
         "score": lambda each: spell(each.score, whole),

@@ -16,7 +16,8 @@ GAMES = {"space-survival": "Space Survival", "flappy-bird": "Flappy Bird", "frog
 COMPARISONS = [f"compare-{game}" for game in GAMES]
 CLAIM_STUDIES = ["space-original", "space-claims", "space-ablation", "forgetting", "pixel-claims", "pixels-original"]
 RECORD_STUDIES = sorted(path.stem for path in ROOT.glob("experiments/record-*.yaml"))
-PLANNED = [*COMPARISONS, "generality", *RECORD_STUDIES, *CLAIM_STUDIES, "mario-no-flag-bonus", "long-5m", "long-40m"]
+OTHER_MARIO_STUDIES = ["mario-dueling-ddqn", "mario-no-flag-bonus"]
+PLANNED = [*COMPARISONS, "generality", *RECORD_STUDIES, *CLAIM_STUDIES, *OTHER_MARIO_STUDIES, "long-5m", "long-40m"]
 
 
 def is_recorded(study: str) -> bool:
