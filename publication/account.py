@@ -9,6 +9,7 @@ from arcadelab.report.blocks import Block, Heading, Paragraph
 from arcadelab.report.contenders import Contender
 from arcadelab.report.intervals import mean_interval
 from arcadelab.report.wording import percent, spell, whole
+from publication import generality
 from publication.records import RECORDS
 from publication.studies import contests, side_by_side
 
@@ -31,6 +32,7 @@ def account() -> Iterator[Block]:
         "flappy": {each.name: each for each in flappy.contenders},
         "frogger": {each.name: each for each in frogger.contenders},
         "mario": {each.name: each for each in mario.contenders},
+        "shared": {game: generality.with_shared_settings(game) for game in ("flappy-bird", "frogger", "mario")},
         "record": {record.game: record for record in RECORDS},
         "mario_replay": mario_replay.learners[0],
         "no_bonus": no_bonus.learners[0],

@@ -1,11 +1,17 @@
 """What an agent loses when three games share its settings."""
 
 from arcadelab.report.blocks import Column, Table
+from arcadelab.report.contenders import Contender
 from arcadelab.report.differences import Comparison, compare
 from arcadelab.report.tables import outcome
-from publication.studies import GAMES, contests
+from publication.studies import GAMES, contests, processors
 
 AGENTS = ("pqn", "ppo")
+
+
+def with_shared_settings(game: str) -> dict[str, Contender]:
+    (contest,) = (each for each in contests("generality") if each.title == game)
+    return {each.name.removesuffix("-shared"): each for each in contest.learners if each.name.endswith("-shared")}
 
 
 def comparisons() -> list[Comparison]:
@@ -25,8 +31,11 @@ def table() -> Table:
         Column("Difference", [each.difference for each in rows]),
         Column("Verdict", [outcome(each) for each in rows]),
     ]
+    shared = processors(run for each in rows for run in each.first.runs)
+    recipes = processors(run for each in rows for run in each.second.runs)
     note = (
         "Mean test scores, with 95% intervals over seeds. The intervals of the differences are widened so that all "
-        "hold together. The runs with each game's recipe are those of its comparison."
+        f"hold together. The runs with each game's recipe are those of its comparison, on {recipes}. The others "
+        f"trained on {shared}."
     )
     return Table("scores", "Shared settings against each game's recipe", columns, note)
