@@ -57,7 +57,7 @@ RECORDS = [
         "won",
         0.99,
         "20% won",
-        "The same",
+        "The earlier study's",
         "The write-up's shaped reward, with three times its collision penalty. An action lasts three frames. The "
         "network sees the rocks as a set, with each input scaled.",
     ),

@@ -32,6 +32,12 @@ from publication.studies import (
 )
 
 TITLE = "The DQN family against PPO and A2C"
+SUCCESS = {
+    "space-survival": "A success is a win: the game ends at 10,000 points.",
+    "flappy-bird": "A success is 1,000 pipes, where the game is cut off.",
+    "frogger": "A success is a game that brings a frog home.",
+    "mario": "A success is a clear: Mario reaches the flag.",
+}
 
 
 def sections() -> list[Section]:
@@ -62,10 +68,12 @@ def _comparison(study: str) -> Section:
     (contest,) = contests(study)
     timed = side_by_side(contest)
     blocks: list[Block] = [Verdict(verdict(contest)), Code(f"make {study}"), *_score_tables(contest)]
+    blocks.append(Paragraph(SUCCESS[contest.title]))
     blocks += [*learning.by_steps(contest), *scores.plot(contest), *cost_table(timed)]
     terms = f"Timed on one core: {processors(timed.runs)}."
     if len(timed.runs) < len(contest.runs):
         terms += " The costs and their plots leave out the reused runs, which trained at another time."
+        terms += " So the mean scores in those plots differ a little from the table's."
     blocks += [Paragraph(terms), *learning.by_time(timed), *costs.plot(timed)]
     return Section(f"Comparison on {GAMES[contest.title]}", blocks)
 
@@ -117,4 +125,8 @@ def _provenance() -> Section:
         "This page is built by make report from results/reference/. Runs shared the machine with each other and with "
         "other work, so CPU times are rough. For every plot of one study, run: arcadelab report results/reference/STUDY"
     )
-    return Section("Provenance", [Paragraph(text), *provenance(results(*studies), ()).blocks])
+    commands = (
+        "The commands below are as they were typed, and some reuse folders that have since changed. To train a study "
+        "afresh, run make STUDY. The runs of the two replay studies on Mario first trained under the name record-mario."
+    )
+    return Section("Provenance", [Paragraph(text), Paragraph(commands), *provenance(results(*studies), ()).blocks])

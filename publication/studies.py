@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from arcadelab.report.contests import Contest, contests_of
+from arcadelab.report.styles import Style, assign_styles
 from arcadelab.report.wording import listed
 from arcadelab.results.reading import Results, Run, read_results
 
@@ -31,7 +32,18 @@ def results(*studies: str) -> Results:
 
 @cache
 def contests(*studies: str) -> list[Contest]:
-    return contests_of(results(*studies))
+    found = contests_of(results(*studies))
+    for contest in found:
+        for learner in contest.learners:
+            learner.style = _styles()[learner.name]
+    return found
+
+
+@cache
+def _styles() -> dict[str, Style]:
+    """An agent looks the same in every study's figures."""
+    recorded = (contest for study in filter(is_recorded, PLANNED) for contest in contests_of(results(study)))
+    return assign_styles([[learner.name for learner in contest.learners] for contest in recorded])
 
 
 def side_by_side(contest: Contest) -> Contest:

@@ -17,7 +17,7 @@ from arcadelab.results.reading import read_results
 from publication.readme import README, current_readme
 from publication.records import RECORDS
 from publication.sections import TITLE, sections
-from publication.studies import REFERENCE, ROOT, is_recorded, results
+from publication.studies import REFERENCE, ROOT, contests, is_recorded, results
 
 REPORT = ROOT / "report"
 MB = 10**6
@@ -35,6 +35,22 @@ def test_the_report_and_the_readme_are_up_to_date():
             assert (REPORT / name).read_text("utf-8") == text, "run `make report`"
     assert {name for name in (REPORT / CONTENTS).read_text().split() if name.startswith("tables/")} <= set(files)
     assert README.read_text("utf-8") == current_readme(), "run `make report`"
+
+
+@pytest.mark.parametrize(
+    ("study", "wins"),
+    [
+        ("compare-space-survival", ""),
+        ("compare-flappy-bird", "pqn>a2c pqn>dqn pqn>ddqn a2c>dqn a2c>ddqn"),
+        ("compare-frogger", ""),
+        ("compare-mario", "ppo>a2c dqn>a2c"),
+    ],
+)
+def test_the_account_names_the_settled_differences(study, wins):
+    """Its figures come from the runs, but its words do not. If this fails, rewrite publication/account.txt."""
+    (contest,) = contests(study)
+    settled = {f"{each.first.name}>{each.second.name}" for each in contest.between_learners if each.settled}
+    assert settled == set(wins.split())
 
 
 @pytest.mark.parametrize("study", RECORDED)

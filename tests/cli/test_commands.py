@@ -135,7 +135,7 @@ def test_evaluate_and_watch_use_the_test_games(tmp_path):
     stored = pd.read_csv(STORED / "evaluations.csv").query("phase == 'test'").score.tolist()
     result = json.loads(invoke("evaluate", STORED, "--json", "--episodes", len(stored) + 1))
     assert result["scores"][:-1] == stored
-    assert "Wrote" in invoke("watch", STORED, "--video", tmp_path / "a.gif", "--seconds", 0.3)
+    assert "within 0.3 s. Wrote" in invoke("watch", STORED, "--video", tmp_path / "a.gif", "--seconds", 0.3)
     assert (tmp_path / "a.gif").read_bytes().startswith(b"GIF89a")
 
 

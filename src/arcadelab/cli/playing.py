@@ -80,8 +80,9 @@ def watch_run(
             write_video(pictures, video, batch.steps_per_second)
         else:
             show(pictures, batch.steps_per_second, f"{run.record.agent['name']} on {run.record.game['name']}")
+        within = f" within {seconds:g} s" if seconds else ""
         print(
-            f"Score {number(batch.scores()[0])}{', a success' * bool(batch.success(0))}.",
+            f"Score {number(batch.scores()[0])}{within}{', a success' * bool(batch.success(0))}.",
             *[f"Wrote {video}"] * bool(video),
         )
 

@@ -93,7 +93,7 @@ def _supervise(run: Any, heartbeat: Any, outcomes: Any, hang_seconds: float, own
     while not wait([outcomes, run.sentinel], _TICK_SECONDS):
         if not _is_alive(owner):
             kill_tree(run.pid)
-            sys.exit()
+            os._exit(1)  # nobody waits for a reply, and a plain exit unloads torch first
         quiet_ticks, beats = quiet_ticks + 1 if heartbeat.value == beats else 0, heartbeat.value
         if quiet_ticks * _TICK_SECONDS > hang_seconds:
             reason = f"it took no step for {hang_seconds:g} seconds. Check the environment, or raise hang_seconds."

@@ -44,7 +44,7 @@ def score_table(contest: Contest) -> Iterator[Table]:
         "95% intervals over seeds. IQM is the mean of the middle half of the seeds. Length is in agent steps."
     )
     if shown[-1] is measures[-1]:
-        note += " Cut off is the share of games that a step limit ended."
+        note += " Cut off is the share of games that a limit on steps or score ended."
     yield Table("scores", "Scores", [*agent_columns(rows), *shown], note)
 
 

@@ -62,11 +62,12 @@ def _lead(comparisons: Sequence[Comparison]) -> str:
 
 
 def _gap(comparison: Comparison) -> str:
-    """Who is behind, by how much, and what the lead cost, if both were timed on the same hardware."""
+    """Who is behind, by how much, and what the lead cost, if both were timed together on the same hardware."""
     ours, theirs = (each.mean_cost("cpu_seconds") for each in (comparison.first, comparison.second))
     text = f"{comparison.second.name} by {spell(comparison.difference)}"
-    processors = {run.processor for run in (*comparison.first.finished, *comparison.second.finished)}
-    if not (ours > 0 and theirs > 0) or len(processors) > 1:
+    runs = (*comparison.first.finished, *comparison.second.finished)
+    conditions = {(run.processor, run.record.context.reused_from) for run in runs}
+    if not (ours > 0 and theirs > 0) or len(conditions) > 1:
         return text
     ratio = float(f"{ours / theirs:.2g}")
     return f"{text} on {'the same' if ratio == 1 else f'{ratio:g} times the'} CPU time"
