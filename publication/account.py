@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import mean
 
 from jinja2 import StrictUndefined, Template
 
@@ -13,10 +14,16 @@ from publication import generality
 from publication.records import RECORDS
 from publication.studies import contests, side_by_side
 
+_STEPS_ON_MARIOS_CLOCK = 1990  # it runs out after 1,998 to 2,005, depending on the wait at the start
+
 
 def _first_validation(each: Contender) -> str:
     """The score after a tenth of the budget."""
     return spell(mean_interval([history.validation().y[1] for history in each.finished_histories]), whole)
+
+
+def _stalled(each: Contender) -> str:
+    return percent(mean((run.test_games.length > _STEPS_ON_MARIOS_CLOCK).mean() for run in each.finished))
 
 
 def account() -> Iterator[Block]:
@@ -37,6 +44,8 @@ def account() -> Iterator[Block]:
         "mario_replay": mario_replay.learners[0],
         "no_bonus": no_bonus.learners[0],
         "won": lambda each: percent(each.success.value),
+        "worst": lambda each: percent(each.per_run("success").min()),
+        "stalled": _stalled,
         "score": lambda each: spell(each.score, whole),
         "seconds": lambda each: whole(each.mean_cost("cpu_seconds")),
         "minutes": lambda each: whole(each.mean_cost("cpu_seconds") / 60),

@@ -97,7 +97,7 @@ def headline() -> Table:
     columns = [
         Column("Game", [GAMES[record.game] for record in RECORDS]),
         Column("Agent", [each.agent for each in agents]),
-        Column("Test games", [record.result for record in RECORDS]),
+        Column("Test result", [record.result for record in RECORDS]),
         Column("Seeds", [each.seeds for each in agents], whole),
         Column("Steps", [each.record.budget.steps or 0 for each in agents], compact),
         Column("CPU (min)", [each.mean_cost("cpu_seconds") / 60 for each in agents], whole),

@@ -55,7 +55,8 @@ def sections() -> list[Section]:
 
 
 def _records() -> Section:
-    blocks: list[Block] = [headline(), targets(), Heading("Training aids")]
+    shared = "Five of the ten Space Survival runs also count in its comparison. The agent was chosen on other seeds."
+    blocks: list[Block] = [headline(), targets(), Paragraph(shared), Heading("Training aids")]
     blocks.append(Paragraph("Scores are the games' own. Pixel agents see pixels only, and get no demonstration."))
     blocks.append(Bullets([f"{GAMES[record.game]}: {record.aids}" for record in RECORDS]))
     for record in RECORDS:

@@ -14,6 +14,7 @@ from arcadelab.report.build import CONTENTS, text_files
 from arcadelab.report.formats.layout import Layout
 from arcadelab.report.summary import summarize
 from arcadelab.results.reading import read_results
+from publication import generality
 from publication.readme import README, current_readme
 from publication.records import RECORDS
 from publication.sections import TITLE, sections
@@ -51,6 +52,12 @@ def test_the_account_names_the_settled_differences(study, wins):
     (contest,) = contests(study)
     settled = {f"{each.first.name}>{each.second.name}" for each in contest.between_learners if each.settled}
     assert settled == set(wins.split())
+
+
+def test_the_account_names_the_losses_with_shared_settings():
+    rows = generality.comparisons()
+    assert [each.difference.value < 0 for each in rows] == [True] * 6
+    assert [(each.first.game, each.second.name) for each in rows if each.settled] == [("flappy-bird", "pqn")]
 
 
 @pytest.mark.parametrize("study", RECORDED)

@@ -39,7 +39,7 @@ def across_games(contests: Sequence[Contest]) -> Iterator[Section]:
         "is random play (or the untrained networks, where it was not run) and 1 is the best agent's mean."
     )
     if absent := [name for name in everyone if name not in names]:
-        text += f" Left out for not finishing on every game: {listed(absent, most=12)}."
+        text += f" Left out for lack of a finished run on every game: {listed(absent, most=12)}."
     if unused := [contest.title for contest in contests if contest not in games]:
         text += f" Left out for lack of two agents, or of one above 0: {listed(unused, most=12)}."
     rows = [Row(name, by_name[0][name].style, means[name], np.concatenate(scores[name])) for name in names]
