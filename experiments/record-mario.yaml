@@ -1,8 +1,7 @@
-# Developed on seeds 0, 1 and 50.
-description: Our best agent on Mario 1-1, against a target of 90% clears (100 core-minutes)
-games: [{name: mario, game: mario-aided, emulator: stable-retro}]
-agents:
-  - {agent: dueling-ddqn, learning_rate_hold: 0.3}
-seeds: [3, 4, 5]
-steps: 7e5
+# The aids were developed on seeds 0, 1 and 50. The agent was chosen from compare-mario, on seeds 3 to 5.
+description: Our best agent on Mario 1-1, against a target of 90% clears (65 core-minutes)
+games: [{name: mario, game: mario-aided}]
+agents: [ppo]
+seeds: [6, 7, 8]
+steps: 1.5e6
 video_seconds: 0
