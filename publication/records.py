@@ -87,7 +87,8 @@ RECORDS = [
         "Close to random",
         "100% at 4.5M steps, with seven actions",
         "Two actions: right, with or without a jump. The blue channel, cropped to the level near him. The reward is "
-        "the earlier study's measure of progress, with a penalty for dying and a bonus at the flag.",
+        "the earlier study's measure of progress, with a penalty for dying and a bonus at the flag. It runs on our "
+        "compiled emulator, whose memory and pixels are tested against stable-retro's.",
     ),
 ]
 
