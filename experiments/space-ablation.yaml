@@ -1,5 +1,5 @@
 # At 400,000 steps the agent is still improving. By 3M, most variants would tie at the ceiling.
-description: What makes our Space Survival recipe win, with one part removed at a time (about 1 core-hour)
+description: What makes our Space Survival recipe win, with one part removed at a time (50 core-minutes)
 games:
   - space-survival
   - {name: no-frame-skip, game: space-survival, frame_skip: 1}
@@ -14,7 +14,7 @@ agents:
   - {name: no-set-encoder, agent: dueling-ddqn, games: [space-survival], network: mlp}
   # It makes the same updates, one for every 128 steps.
   - {name: one-game, agent: dueling-ddqn, games: [space-survival], n_envs: 1, train_freq: 128}
-seeds: 10
+seeds: 5
 steps: 4e5
 video_seconds: 0
 claims:
