@@ -39,7 +39,7 @@ def account() -> Iterator[Block]:
         "flappy": {each.name: each for each in flappy.contenders},
         "frogger": {each.name: each for each in frogger.contenders},
         "mario": {each.name: each for each in mario.contenders},
-        "shared": {game: generality.with_shared_settings(game) for game in ("flappy-bird", "frogger", "mario")},
+        "generality": generality.learners_by_game(),
         "record": {record.game: record for record in RECORDS},
         "mario_replay": mario_replay.learners[0],
         "no_bonus": no_bonus.learners[0],

@@ -9,14 +9,13 @@ from publication.studies import GAMES, contests, processors
 AGENTS = ("pqn", "ppo")
 
 
-def with_shared_settings(game: str) -> dict[str, Contender]:
-    (contest,) = (each for each in contests("generality") if each.title == game)
-    return {each.name.removesuffix("-shared"): each for each in contest.learners if each.name.endswith("-shared")}
+def learners_by_game() -> dict[str, dict[str, Contender]]:
+    return {contest.title: {each.name: each for each in contest.learners} for contest in contests("generality")}
 
 
 def comparisons() -> list[Comparison]:
     """One family: on each game, each agent with the shared settings against itself with the game's recipe."""
-    by_name = [{each.name: each for each in contest.learners} for contest in contests("generality")]
+    by_name = learners_by_game().values()
     return compare([(named[f"{agent}-shared"], named[agent]) for named in by_name for agent in AGENTS])
 
 
