@@ -8,13 +8,13 @@ from typing import Any
 from arcadelab.experiments.yaml_files import read_mapping
 from arcadelab.report.across_games import across_games
 from arcadelab.report.blocks import Block, Bullets, Code, Column, Figure, Heading, Paragraph, Section, Table, Verdict
-from arcadelab.report.claims import claims_table, findings_of
+from arcadelab.report.claims import claims_table
 from arcadelab.report.contests import Contest
 from arcadelab.report.plots import costs, learning, scores, varied
 from arcadelab.report.provenance import provenance
 from arcadelab.report.tables import cost_table, difference_tables, score_table
 from arcadelab.report.verdicts import verdict
-from publication import generality
+from publication import claims, generality
 from publication.account import account
 from publication.records import RECORDS, headline, targets
 from publication.studies import (
@@ -22,7 +22,6 @@ from publication.studies import (
     COMPARISONS,
     GAMES,
     PLANNED,
-    REFERENCE,
     ROOT,
     contests,
     is_recorded,
@@ -88,8 +87,10 @@ def _generality(study: str) -> Section:
 
 def _claims(study: str) -> Section:
     blocks: list[Block] = [Paragraph(f"{_description(study)}."), Paragraph(_setting(study)), Code(f"make {study}")]
-    blocks.append(claims_table(findings_of(REFERENCE / study)))
+    blocks += [claims_table(claims.findings(study)), claims.contenders_table(study)]
     for contest in contests(study):
+        if len(contest.learners) > 1:
+            blocks += _of_game(contest, learning.by_steps(contest))
         blocks += _of_game(contest, varied.plot(contest))
     return Section(f"Claims: {study}", blocks)
 

@@ -14,15 +14,16 @@ from arcadelab.report.build import CONTENTS, text_files
 from arcadelab.report.formats.layout import Layout
 from arcadelab.report.summary import summarize
 from arcadelab.results.reading import read_results
-from publication import generality
+from publication import claims, generality
 from publication.readme import README, current_readme
 from publication.records import RECORDS
 from publication.sections import TITLE, sections
-from publication.studies import REFERENCE, ROOT, contests, is_recorded, results
+from publication.studies import CLAIM_STUDIES, REFERENCE, ROOT, contests, is_recorded, results
 
 REPORT = ROOT / "report"
 MB = 10**6
 RECORDED = sorted(filter(is_recorded, (path.stem for path in ROOT.glob("experiments/*.yaml"))))
+VERDICTS = {"space-ablation": "???+++?+"}
 
 
 def test_the_report_and_the_readme_are_up_to_date():
@@ -58,6 +59,13 @@ def test_the_account_names_the_losses_with_shared_settings():
     rows = generality.comparisons()
     assert [each.difference.value < 0 for each in rows] == [True] * 6
     assert [(each.first.game, each.second.name) for each in rows if each.settled] == [("flappy-bird", "pqn")]
+
+
+@pytest.mark.parametrize("study", filter(is_recorded, CLAIM_STUDIES))
+def test_the_account_gives_the_verdicts_on_the_claims(study):
+    """A sign per claim, in the file's order. If this fails, rewrite publication/account.txt."""
+    signs = {"supported": "+", "contradicted": "-", "not settled": "?"}
+    assert "".join(signs[each.verdict] for each in claims.findings(study)) == VERDICTS[study]
 
 
 @pytest.mark.parametrize("study", RECORDED)

@@ -1,0 +1,25 @@
+"""The tables of a study that tests claims."""
+
+from arcadelab.report.blocks import Column, Table
+from arcadelab.report.claims import Finding, findings_of
+from arcadelab.report.wording import whole
+from publication.studies import REFERENCE, contests, processors, results
+
+
+def findings(study: str) -> list[Finding]:
+    return findings_of(REFERENCE / study)
+
+
+def contenders_table(study: str) -> Table:
+    """A claim gives only a difference. This shows the scores on both sides of it, and what each cost."""
+    rows = sorted((each for contest in contests(study) for each in contest.ranked), key=lambda each: -each.score.value)
+    columns = [
+        Column("Game entry", [each.game for each in rows]),
+        Column("Agent", [each.agent for each in rows]),
+        Column("Seeds", [each.seeds for each in rows], str),
+        Column("Test score", [each.score for each in rows]),
+        Column("Steps", [each.mean_cost("steps") for each in rows], whole),
+        Column("CPU (s)", [each.mean_cost("cpu_seconds") for each in rows], whole),
+    ]
+    note = f"Means per run, with 95% intervals over seeds. Timed on one core: {processors(results(study).each)}."
+    return Table("scores", "Every variant's score and cost", columns, note)
