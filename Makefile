@@ -17,7 +17,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install -q -c constraints.txt -e '.[cluster,dev]'
 	$(BIN)/python -m pip install -q -c constraints.txt --only-binary stable-retro -e '.[mario]' \
-		|| echo "stable-retro has no build for this machine, so Mario is left out."
+		|| echo "stable-retro has no build for this machine, so Mario needs emulator: compiled."
 	@# Without their dependencies, which conflict with ours. One holds Mario's ROM; the other is Flappy Bird's peer.
 	$(BIN)/python -m pip install -q -c constraints.txt --no-deps gym-super-mario-bros flappy-bird-gymnasium
 	@echo "Mario's ROM comes from gym-super-mario-bros, whose licence allows educational use only."

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from benchmarks.pixel_envs import random_player, speed
+from benchmarks.players import random_player, speed
 from benchmarks.timing import our_agent, row, steps_per_second
 
 EMULATORS = ("compiled", "stable-retro")

@@ -1,8 +1,5 @@
 """The pixel games: speed against their usual environments, the size of their frames, and what random play scores."""
 
-import time
-from collections.abc import Callable
-from statistics import median
 from typing import Any
 
 import ale_py
@@ -14,29 +11,12 @@ from flappy_bird_gymnasium import FlappyBirdEnv
 from gymnasium.wrappers import AtariPreprocessing, FrameStackObservation
 
 from arcadelab.envs.registry import settings_class
-from arcadelab.envs.vec_env import make_vec_env
+from benchmarks.players import Player, random_player, speed
+from benchmarks.timing import row, saving
 
-ROUNDS = 5
 SB3_BYTES = 2 * 4 * 84 * 84  # its buffer keeps both stacks of each transition
 FROGGER_RANDOM, MARIO_RANDOM = 9.8, 622  # mean scores measured on the bare emulators before this pipeline was written
 FLAPPY_GAMES = 2000
-Player = Callable[[], int]  # plays for a while, and returns how many steps
-
-
-def _row(what: str, ours: float, peer: float, unit: str, ratio: float, target: float | None = None) -> dict[str, Any]:
-    return {"what": what, "ours": ours, "peer": peer, "unit": unit, "ratio": ratio, "target": target}
-
-
-def random_player(game: str, games: int, steps: int, **settings: Any) -> Player:
-    env, generator = make_vec_env(game, games, seed=0, **settings), np.random.default_rng(0)
-    env.reset()
-
-    def play() -> int:
-        for actions in generator.integers(env.action_space.n, size=(steps, games)):
-            env.step(actions)
-        return steps * games
-
-    return play
 
 
 def _flappy_peer(steps: int) -> Player:
@@ -81,16 +61,6 @@ def _frogger_peer(steps: int) -> Player:
     return play
 
 
-def speed(what: str, ours: Player, peer: Player, target: float | None = None) -> dict[str, Any]:
-    def rate(play: Player) -> float:
-        start = time.process_time()
-        return play() / (time.process_time() - start)
-
-    ours(), peer()
-    fast, slow = map(median, zip(*[(rate(ours), rate(peer)) for _ in range(ROUNDS)], strict=True))
-    return _row(what, fast, slow, "steps/s", fast / slow, target)
-
-
 def _random_play(game: str, games: int, reference: float, source: str, **settings: Any) -> list[dict[str, Any]]:
     batch, generator = settings_class(game)(**settings).make_batch(game, games), np.random.default_rng(0)
     for index in range(games):
@@ -103,8 +73,8 @@ def _random_play(game: str, games: int, reference: float, source: str, **setting
     score, error, size = float(batch.scores().mean()), batch.scores().std(ddof=1) / games**0.5, float(np.mean(sizes))
     played = f"Random play on {game}, {games} games (standard error {error:.2g}), against {source}"
     return [
-        _row(played, score, reference, "score", score / reference),
-        _row(f"A compressed {game} frame against SB3's transition", size, SB3_BYTES, "bytes", SB3_BYTES / size, 30),
+        row(played, score, reference, "score"),
+        saving(f"A compressed {game} frame against SB3's transition", size, SB3_BYTES, "bytes", 30),
     ]
 
 
@@ -120,7 +90,3 @@ def measure() -> list[dict[str, Any]]:
         *_random_play("mario", 50, MARIO_RANDOM, "an earlier measurement", sticky_actions=0, random_wait=0),
         *_random_play("flappy-bird", FLAPPY_GAMES, _flappy_peer_score(), "flappy-bird-gymnasium"),
     ]
-
-
-if __name__ == "__main__":
-    print(*measure(), sep="\n")

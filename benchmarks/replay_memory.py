@@ -10,6 +10,7 @@ from stable_baselines3.common.buffers import ReplayBuffer
 from arcadelab.agents.build import warm_up
 from arcadelab.agents.replay.buffer import Replay
 from arcadelab.envs.vec_env import GameVecEnv, make_vec_env
+from benchmarks.timing import saving
 
 GAMES, TRANSITIONS = 4, 8000
 
@@ -46,5 +47,5 @@ def measure() -> list[dict[str, Any]]:
     for game in ("frogger", "mario", "flappy-bird"):
         ours, peer = _bytes_per_transition(game)
         what = f"Replay memory per transition on {game}, against SB3's"
-        rows.append({"what": what, "ours": ours, "peer": peer, "unit": "bytes", "ratio": peer / ours, "target": 30})
+        rows.append(saving(what, ours, peer, "bytes", 30))
     return rows

@@ -10,6 +10,7 @@ import numpy as np
 
 from arcadelab.report.build import build_report
 from arcadelab.results.reading import read_results
+from benchmarks.timing import row
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from synthetic_runs import write_seeds
@@ -34,8 +35,4 @@ def measure() -> list[dict[str, Any]]:
     """Reading made-up runs and writing their whole report. The ratio is one of costs, so its target is a ceiling."""
     _, small, large = (_report_seconds(*size) for size in (WARM_UP, SMALL, LARGE))
     what = "Cost of a report on 1,000 runs against one on 100 (lower is better)"
-    return [{"what": what, "ours": large, "peer": small, "unit": "CPU s", "ratio": large / small, "target": 10}]
-
-
-if __name__ == "__main__":
-    print(*measure(), sep="\n")
+    return [row(what, large, small, "CPU s", 10)]

@@ -9,6 +9,7 @@ import numpy as np
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
 from arcadelab.envs.vec_env import make_vec_env
+from benchmarks.timing import row
 
 GAMES = 256
 ROUNDS = 5
@@ -18,8 +19,8 @@ WARM_UP_STEPS = 1000  # past the first game's end for most, so that restarts are
 def _steps_per_second(env: VecEnv, steps: int) -> float:
     actions = np.random.default_rng(steps).integers(4, size=(steps, env.num_envs))
     start = time.process_time()
-    for row in actions:
-        env.step(row)
+    for each in actions:
+        env.step(each)
     return actions.size / (time.process_time() - start)
 
 
@@ -34,8 +35,4 @@ def measure() -> list[dict[str, Any]]:
     rounds = [(_steps_per_second(native, 3000), _steps_per_second(dummy, 80)) for _ in range(ROUNDS)]
     ours, peer = map(median, zip(*rounds, strict=True))
     what = f"Native VecEnv against DummyVecEnv, {GAMES} games of Space Survival"
-    return [{"what": what, "ours": ours, "peer": peer, "unit": "steps/s", "ratio": ours / peer, "target": 30}]
-
-
-if __name__ == "__main__":
-    print(*measure(), sep="\n")
+    return [row(what, ours, peer, "steps/s", 30)]

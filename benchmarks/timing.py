@@ -20,6 +20,11 @@ def row(what: str, ours: float, peer: float, unit: str, target: float | None = N
     return {"what": what, "ours": ours, "peer": peer, "unit": unit, "ratio": ours / peer, "target": target}
 
 
+def saving(what: str, ours: float, peer: float, unit: str, target: float) -> dict[str, Any]:
+    """A row of costs, whose ratio says how many times less ours is."""
+    return row(what, ours, peer, unit, target) | {"ratio": peer / ours}
+
+
 def our_agent(game: str | dict[str, Any], **entry: Any) -> Any:
     warm_up()
     job = make_plan({"games": [game], "agents": [entry], "seeds": 1}).jobs[0]

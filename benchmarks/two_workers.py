@@ -6,6 +6,8 @@ import time
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from benchmarks.timing import saving
+
 STUDY = ["quickstart", "--set", "agents=[ppo]", "--set", "seeds=2", "--set", "steps=3e6"]
 
 
@@ -21,4 +23,4 @@ def measure() -> list[dict[str, Any]]:
     """The whole command, with its start, videos and report."""
     two, one = _seconds(2), _seconds(1)
     what = "Two workers against one: two `ppo` runs of 3M steps, the whole command"
-    return [{"what": what, "ours": two, "peer": one, "unit": "s", "ratio": one / two, "target": 1.8}]
+    return [saving(what, two, one, "s", 1.8)]

@@ -8,7 +8,8 @@ from pathlib import Path
 from arcadelab.report.contests import Contest, contests_of
 from arcadelab.report.styles import Style, assign_styles
 from arcadelab.report.wording import listed
-from arcadelab.results.reading import Results, Run, read_results
+from arcadelab.results.reading import Results, read_results
+from arcadelab.results.run import Run
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results/reference"

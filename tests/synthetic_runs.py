@@ -93,6 +93,7 @@ def write_run(
         "peak_rss_mb": 300.0,
         "parameters": 5000 * learns,
         "video": Video(episode=0, score=score, seconds=30, cut=True) if video else None,
+        "file_sizes": {path.name: path.stat().st_size for path in folder.glob("*.csv") if status == "finished"},
         "versions": {"arcadelab": "0.1.0"},
         "hardware": {"cpu": "Made-up CPU", "cores": 2},
     }

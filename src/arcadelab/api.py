@@ -13,13 +13,14 @@ from arcadelab.experiments.job import Job, Outcome
 from arcadelab.experiments.plan import Plan, make_plan
 from arcadelab.experiments.reuse import reuse_runs
 from arcadelab.experiments.runner import Observer, run_jobs
+from arcadelab.paths import user_path
 from arcadelab.report.summary import summarize, write_summary
 from arcadelab.results.claims import write_claims
 from arcadelab.results.files import REPORT, SUMMARY
 from arcadelab.results.locks import claim
 from arcadelab.results.reading import read_results
 from arcadelab.results.record import find_runs
-from arcadelab.results.searches import studies_without_trials
+from arcadelab.results.trials import studies_without_trials
 
 __all__ = ["InputError", "load_policy", "load_results", "run_study"]
 
@@ -86,7 +87,7 @@ def load_results(dir: str | Path, table: Table = "summary") -> pd.DataFrame:
     tables = ("summary", "runs", "evaluations", "training", "progress")
     if table not in tables:
         raise InputError(f"table: '{table}' is unknown. {suggest(table, tables)}")
-    folders = [Path(dir).expanduser()]
+    folders = [user_path(dir)]
     results = read_results(studies_without_trials(folders) or folders)
     return summarize(results) if table == "summary" else getattr(results, table)
 

@@ -164,6 +164,8 @@ def test_awkward_names_stay_inside_the_output_folder():
         ("agents: [{agent: dqn, gamma: .nan}]", "gamma: should be"),
         ("agents: [{agent: ppo, buffer_size: 5}]", "buffer_size: ppo would ignore it."),
         ("agents: [{agent: dqn, priority_beta: 1}]", "priority_beta: would be ignored. It needs prioritized: true."),
+        ("agents: [{agent: dqn, vary: {scale_inputs: [true, false]}}]", "scale_inputs: would be ignored."),
+        ("agents: [{agent: dqn, games: []}, ppo]", "agent 1: games: "),
         ("agents: [{agent: dqn, network: set}]", "network: dqn on CartPole-v1: 'set' needs"),
         ("agents: [{agent: dqn, vary: {tau: 1}}]", "vary.tau: should be a list"),
         ("agents: [{agent: dqn, vary: {tau: [1, 1.0]}}]", "vary.tau: a value is repeated"),
@@ -188,6 +190,8 @@ def test_bad_input_names_the_file_the_key_and_the_fix(lines, message):
         ("{game: CartPole-v1, size: 64, pixels: false}", "size: would be ignored. It needs pixels: true."),
         ("{game: space-survival, pixels: true}", "Use the game space-survival-pixels."),
         ("{game: arcadelab/Frogger-v0, kwargs: {game: 'os:X-v0'}}", "'os:X-v0' is not built in"),
+        ("~nobody-here/lost.yaml", "there is no file ~nobody-here/lost.yaml"),
+        ("{game: flappy-bird, episode_per_life: true, vary: {size: [42, 84]}}", "episode_per_life: would be ignored"),
         ("lost.yaml", "there is no file lost.yaml"),
         ("loop.yaml", "the game files go in a circle"),
         ("{game: CartPole-v1, kwargs: {gravity: 3}}", "Check its id and kwargs"),
@@ -263,3 +267,18 @@ def test_seeds_in_a_game_file_would_outrank_a_commands_own_and_are_refused():
 def test_a_list_that_is_too_short_is_not_called_missing(key, tmp_path):
     with pytest.raises(InputError, match=rf"{key}: \[1, 2\] has too few values"):
         make_plan({"games": [{"game": "frogger", key: [1, 2]}], "agents": ["random"]}, tmp_path)
+
+
+def test_varying_pixels_turns_the_pipeline_on_and_off():
+    study = {"games": [{"game": "toy_envs:Screen-v0", "vary": {"pixels": [False, True]}}], "agents": ["random"]}
+    assert ["frame_stack" in job.record.game for job in make_plan(study | {"seeds": 1}).jobs] == [False, True]
+
+
+@pytest.mark.parametrize("scope", ["", "game.", "CartPole-v1.", "agent.", "dqn."])
+def test_a_budget_that_is_set_outranks_the_agents_own(scope):
+    (job,) = plan("{games: [CartPole-v1], agents: [{agent: dqn, steps: 5000}], seeds: 1}", f"{scope}steps=777").jobs
+    assert job.record.budget.steps == 777
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_name():
+    assert make_plan({"games": ["CartPole-v1"], "agents": ["dqn"]}, "~my-results").out == Path("~my-results")

@@ -46,6 +46,14 @@ def test_damaged_files_are_problems_and_spare_the_other_runs(tmp_path):
     assert summarize(results).loc[0, ["seeds", "mean", "failed"]].tolist() == [3, 4, 1]
 
 
+def test_a_log_cut_at_the_end_of_a_line_and_a_cut_model_are_named(tmp_path):
+    folder = write_run(tmp_path, file_sizes={"progress.csv": 10**6, "model.zip": 200})
+    (folder / "model.zip").write_bytes(bytes(100))
+    results = read_results([tmp_path])
+    assert [problem.split("seed-0/")[1].split(".")[0] for problem in results.problems] == ["progress", "model"]
+    assert results.runs["status"].tolist() == ["finished"]
+
+
 def test_no_runs_and_newer_runs_are_refused(tmp_path):
     with pytest.raises(InputError, match="no readable runs"):
         read_results([tmp_path])

@@ -23,7 +23,10 @@ def test_a_clear_lead_with_its_size_and_cost(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("elsewhere", [{"hardware": {"cpu": "Slower CPU"}}, {"context": {"reused_from": "older"}}])
+@pytest.mark.parametrize(
+    "elsewhere",
+    [{"hardware": {"cpu": "Slower CPU"}}, {"context": {"reused_from": "older"}}, {"context": {"study": "other"}}],
+)
 def test_cpu_times_from_different_hardware_or_studies_are_not_compared(tmp_path, elsewhere):
     write_seeds(tmp_path, "maze", "ppo", [199, 200, 201], cpu_seconds=50, **elsewhere)
     (text,) = verdicts(tmp_path, dqn=[99, 100, 101])

@@ -3,8 +3,10 @@
 import pytest
 
 from arcadelab.agents.registry import AGENTS
+from arcadelab.agents.settings import LearnerSettings
 from arcadelab.errors import InputError
 from arcadelab.experiments.library import BUILT_IN, SEARCHES
+from arcadelab.tuning.defaults import default_space
 from arcadelab.tuning.plan import plan_search
 
 REFUSED = [
@@ -26,6 +28,7 @@ REFUSED = [
     ({"space": {"batch_size": {"low": 1.5, "high": 8}}}, "batch_size: should be a valid integer"),
     ({"space": {"double": {"low": 0, "high": 1}}}, "double: is no number"),
     ({"space": {"network": ["mlp", "nature-cnn"]}}, "space: .*network: "),
+    ({"agent": {"agent": "ppo", "space": {"gamma": [0.9]}}, "space": {"tau": [1]}}, "space: would be ignored"),
     ({"space": {}}, "nothing to search"),
     ({"sampler": "grid"}, "learning_rate: a grid needs a list"),
     ({"agent": "random"}, "random has nothing to tune"),
@@ -82,3 +85,20 @@ def test_a_built_in_search_holds_its_recipe(path):
 def test_a_search_refuses_seeds_in_its_game_entry():
     with pytest.raises(InputError, match="game: seeds: a search sets these itself"):
         plan_search({"game": {"game": "CartPole-v1", "seeds": 2}, "agent": "dqn", "trials": 2})
+
+
+def test_a_recipe_that_is_set_reaches_the_trials():
+    plan = plan_search({"game": "space-survival", "agent": "ddqn"}, overrides=["recipe=false"])
+    assert {(job.agent.network, job.agent.n_envs) for job in plan.extreme_jobs} == {("mlp", 8)}
+
+
+def test_a_pipeline_that_is_turned_off_stays_off_in_the_trials():
+    search = {"game": {"game": "toy_envs:Screen-v0", "pixels": True}, "agent": "ppo"}
+    assert not any("frame_stack" in job.record.game for job in plan_search(search, None, ["pixels=false"]).extreme_jobs)
+
+
+def test_a_new_agent_gets_the_space_that_every_learner_has():
+    class NewSettings(LearnerSettings):
+        pass
+
+    assert list(default_space(NewSettings())) == ["learning_rate", "gamma"]

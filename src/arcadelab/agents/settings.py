@@ -31,7 +31,7 @@ class BodySettings(Settings):
     layer_norm: bool = False
     """LayerNorm in each dense layer."""
     scale_inputs: bool = True
-    """Bring each input near unit size, where the game states how."""
+    """Bring each input near unit size: pixels, or the numbers of a game that states their scale. A CNN always does."""
     precision: Literal["auto", "bfloat16", "float32"] = "auto"
     """Of the body's arithmetic. `auto` is `bfloat16` for a CNN. Hardware without native bfloat16 uses float32."""
 

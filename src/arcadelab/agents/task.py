@@ -41,6 +41,15 @@ def with_network_chosen(settings: AgentSettings, task: Task) -> AgentSettings:
     return settings.model_copy(update={"network": network, "net_arch": net_arch, "precision": precision})
 
 
+def ignored_on(settings: AgentSettings, task: Task) -> dict[str, str]:
+    """As `settings.ignored`, with the keys that have no effect on this game."""
+    chosen, unused = with_network_chosen(settings, task), settings.ignored()
+    has_scale = task.has_images or "scale" in (task.layout or {})
+    if isinstance(chosen, LearnerSettings) and (chosen.network in CONVOLUTIONS or not has_scale):
+        unused["scale_inputs"] = "network: mlp or set, and images or the game space-survival"
+    return unused
+
+
 def misfit(settings: AgentSettings, task: Task) -> tuple[str, str] | None:
     """The key that keeps this agent from this game, and why, or None."""
     actions = task.action_space

@@ -91,11 +91,15 @@ def play_game(name: str, sets: Sequence[str]) -> None:
     from arcadelab.envs.display import play
     from arcadelab.experiments.entries import read_entry
     from arcadelab.experiments.games import resolve_games
-    from arcadelab.experiments.overrides import Overrides
+    from arcadelab.experiments.overrides import SOURCE, Overrides
     from arcadelab.experiments.study import Study
 
     overrides = Overrides(sets)
     study = Study(name="play", games=[name], agents=["random"])
     (game,) = resolve_games(read_entry(name, "game", "play"), study, "play", Path(), overrides)
     overrides.refuse_leftovers()
+    as_played = game.settings.for_people()
+    for key in overrides.peek(("", "game", game.entry_name.casefold()), type(as_played).model_fields):
+        if getattr(as_played, key) != getattr(game.settings, key):
+            raise InputError(f"{SOURCE}: {key}: is always {getattr(as_played, key)} when a person plays. Remove it.")
     play(game.kind, game.settings)

@@ -19,8 +19,9 @@ from arcadelab.experiments.reuse import reusable
 from arcadelab.experiments.yaml_files import read_mapping
 from arcadelab.results.files import REPORT, SUMMARY
 from arcadelab.results.locks import is_claimed
-from arcadelab.results.record import NewerFormatError, cut_files, find_runs, read_record
+from arcadelab.results.record import cut_files, find_runs, read_record
 from arcadelab.results.searches import TRIALS
+from arcadelab.results.versioned import NewerFormatError
 
 if TYPE_CHECKING:
     from arcadelab.api import Conclusion

@@ -26,7 +26,7 @@ def report_on(folders: list[Path], out: Path | None) -> None:
     from arcadelab.report.summary import summarize
     from arcadelab.report.tuning import build_search_report
     from arcadelab.results.reading import read_results
-    from arcadelab.results.searches import find_searches, studies_without_trials
+    from arcadelab.results.trials import find_searches, studies_without_trials
 
     out = out or (folders[0] if len(folders) == 1 else Path("results")) / REPORT
     if searches := find_searches(folders):

@@ -8,11 +8,12 @@ from typing import Any
 
 from arcadelab.agents.registry import AGENTS
 from arcadelab.agents.settings import AgentSettings, RandomSettings
-from arcadelab.agents.task import Task, misfit, with_network_chosen
+from arcadelab.agents.task import Task, ignored_on, misfit, with_network_chosen
 from arcadelab.errors import InputError, suggest
+from arcadelab.experiments.budgets import BUDGET_KEYS, budget_override, last_budget
 from arcadelab.experiments.entries import Entry, variant_name
-from arcadelab.experiments.games import BUDGET_KEYS, Game, budget_override, last_budget, split
-from arcadelab.experiments.layers import Layers, shorten
+from arcadelab.experiments.games import Game
+from arcadelab.experiments.layers import Layers, shorten, split
 from arcadelab.experiments.library import RECIPES, files_of, find
 from arcadelab.experiments.overrides import SOURCE, Overrides
 from arcadelab.experiments.study import AgentTerms
@@ -95,22 +96,22 @@ def resolve_contenders(entry: Entry, game: Game, task: Task, overrides: Override
     plain, _ = agent_terms(entry, {})
     model, entry_name = AGENTS[plain.agent].settings, plain.name or plain.agent
     scopes = ("", "agent", entry_name.casefold())
-    idle: dict[str, str] | None = None  # the entry's keys that none of its variants uses
+    idle = []
     for varied in entry.variants(set(overrides.peek(scopes, [*model.model_fields, *BUDGET_KEYS]))):
         terms, given = agent_terms(entry, varied | overrides.take(scopes, ["recipe"]))
         layers, effort = _base(terms, game, task, entry.source)
         layers = layers.under(entry.source, given)
         _refuse_others_keys(layers, terms.agent)
-        unused = layers.under(SOURCE, overrides.peek(scopes, model.model_fields)).validate(model).ignored()
-        idle = {key: need for key, need in unused.items() if key in given and (idle is None or key in idle)}
+        unused = ignored_on(layers.under(SOURCE, overrides.peek(scopes, model.model_fields)).validate(model), task)
+        idle.append({key: need for key, need in unused.items() if key in given})
         layers = layers.under(SOURCE, overrides.take(scopes, model.model_fields, unused.get))
         settings = with_network_chosen(layers.validate(model), task)
         if problem := misfit(settings, task):
             raise layers.error(problem[0], f"{terms.agent} on {game.name}: {problem[1]}")
-        from_above = [budget_override(each, overrides) for each in (("",), (game.entry_name.casefold(),), scopes[1:])]
+        widest_first = (("",), ("game", game.entry_name.casefold()), scopes[1:])
+        from_above = [budget_override(each, overrides) for each in widest_first]
         budget = Budget(steps=0) if model is RandomSettings else last_budget(game.budget, terms, *from_above)
         trials = effort if terms.tuning_trials is None else terms.tuning_trials
         name = variant_name(entry_name, varied)
         yield Contender(name, entry_name, terms.agent, settings, budget, varied, trials, entry.source)
-    for key, need in (idle or {}).items():
-        raise InputError(f"{entry.source}: {key}: would be ignored. It needs {need}.")
+    entry.refuse_idle_keys(idle)

@@ -1,7 +1,7 @@
 """An entry of `games` or `agents`, and the variants that its `vary` makes of it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -26,6 +26,12 @@ class Entry:
         """Each combination of the varied values. Keys in `fixed` are set from above, so they no longer vary."""
         vary = {key: values for key, values in self.vary.items() if key not in fixed}
         return (dict(zip(vary, values, strict=True)) for values in product(*vary.values()))
+
+    def refuse_idle_keys(self, by_variant: Sequence[Mapping[str, str]]) -> None:
+        """Each variant gives its keys that have no effect, with what they need. One variant that uses a key will do."""
+        for key, need in by_variant[0].items():
+            if all(key in idle for idle in by_variant):
+                raise InputError(f"{self.source}: {key}: would be ignored. It needs {need}.")
 
 
 def read_entry(raw: Any, side: str, source: str) -> Entry:

@@ -9,7 +9,7 @@ from arcadelab.results.copies import FOR_A_REPORT, copy_run
 from arcadelab.results.files import CLAIMS, MODEL, RECORD, SUMMARY, WORKER_LOG
 from arcadelab.results.model import write_weights
 from arcadelab.results.record import RunRecord, find_runs, read_record
-from arcadelab.results.searches import find_searches
+from arcadelab.results.trials import find_searches
 
 
 def export_runs(source: Path, out: Path, *, with_models: bool = False) -> tuple[int, int]:

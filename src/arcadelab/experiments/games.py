@@ -11,18 +11,19 @@ import gymnasium as gym
 from arcadelab.envs.registry import GAMES, settings_class
 from arcadelab.envs.settings import GameSettings
 from arcadelab.errors import InputError, suggest
+from arcadelab.experiments.budgets import BUDGET_KEYS, budget_override, last_budget
 from arcadelab.experiments.entries import Entry, variant_name
-from arcadelab.experiments.layers import Layers, shorten
+from arcadelab.experiments.layers import Layers, shorten, split
 from arcadelab.experiments.library import GAME_FILES, files_of, is_yaml_path
 from arcadelab.experiments.overrides import SOURCE, Overrides
-from arcadelab.experiments.study import Budgeted, Evaluation, GameTerms, Study
+from arcadelab.experiments.study import Evaluation, GameTerms, Study
 from arcadelab.experiments.yaml_files import as_mapping, read_mapping
+from arcadelab.paths import user_path
 from arcadelab.results.record import Budget
 from arcadelab.settings import Settings
 
 _DEFAULT_STEPS = 150_000
 _LONGEST_CHAIN = 10
-BUDGET_KEYS = ("steps", "episodes")
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,6 @@ class _Level:
     settings: dict[str, Any]
 
 
-def split(source: str, values: dict[str, Any], keys: Any) -> tuple[Layers, dict[str, Any]]:
-    """The values under `keys`, and the rest."""
-    own = Layers(source, {key: value for key, value in values.items() if key in keys})
-    return own, {key: value for key, value in values.items() if key not in keys}
-
-
 def _level(source: str, values: dict[str, Any]) -> _Level:
     terms, settings = split(source, values, GameTerms.model_fields)
     return _Level(source, terms.validate(GameTerms), settings)
@@ -83,7 +78,7 @@ def _files_behind(top: _Level, folder: Path) -> tuple[str, list[_Level], list[st
 def _game_file(level: _Level, folder: Path, seen: list[Path]) -> Path | None:
     name = level.terms.game
     if is_yaml_path(name):
-        found = next((path for path in (folder / name, Path(name).expanduser()) if path.is_file()), None)
+        found = next((path for path in (folder / name, user_path(name)) if path.is_file()), None)
         if found is None:
             raise InputError(f"{level.source}: game: there is no file {name}. Give its path from this file's folder.")
         return found
@@ -117,23 +112,19 @@ def resolve_games(entry: Entry, study: Study, source: str, folder: Path, overrid
     kind, files, file_names = _files_behind(plain, folder)
     entry_name = plain.terms.name or (files[-1].terms.name or file_names[0] if files else kind)
     scopes = ("", "game", entry_name.casefold())
-    switch = Layers(entry.source)
-    for level in (*files, plain):
-        switch = switch.under(level.source, {key: level.settings[key] for key in level.settings.keys() & {"pixels"}})
-    pixels = switch.under(SOURCE, overrides.take(scopes, ["pixels"])).validate(_PixelSwitch).pixels
-    model = settings_class(kind, pixels=pixels)
-    from_above = overrides.peek(scopes, [*model.model_fields, *BUDGET_KEYS])
-    for varied in entry.variants(set(from_above)):
+    keys = {key for pixels in (False, True) for key in settings_class(kind, pixels=pixels).model_fields}
+    idle = []
+    for varied in entry.variants(set(overrides.peek(scopes, [*keys, *BUDGET_KEYS]))):
         top = _level(entry.source, entry.values | varied)
-        layers = Layers(entry.source)
+        pixels = _wants_pixels([*files, top], overrides.take(scopes, ["pixels"]))
+        model, layers = settings_class(kind, pixels=pixels), Layers(entry.source)
         for level in (*files, top):
             layers = layers.under(
                 level.source, {key: value for key, value in level.settings.items() if key != "pixels"}
             )
         _refuse_pixel_keys(layers, model, kind, pixels)
         unused = layers.under(SOURCE, overrides.peek(scopes, model.model_fields)).validate(model).ignored()
-        for key in entry.values.keys() & unused if not entry.vary else ():
-            raise layers.error(key, f"would be ignored. It needs {unused[key]}.")
+        idle.append({key: need for key, need in unused.items() if key in top.settings})
         settings = layers.under(SOURCE, overrides.take(scopes, model.model_fields, unused.get)).validate(model)
         budgets = [*(level.terms for level in files), study, top.terms]
         evaluations = [*((level.source, level.terms) for level in files), (source, study), (top.source, top.terms)]
@@ -149,6 +140,14 @@ def resolve_games(entry: Entry, study: Study, source: str, folder: Path, overrid
             recipes=(*file_names, kind),
             source=entry.source,
         )
+    entry.refuse_idle_keys(idle)
+
+
+def _wants_pixels(levels: list[_Level], from_above: dict[str, Any]) -> bool:
+    switch = Layers(levels[-1].source)
+    for level in levels:
+        switch = switch.under(level.source, {key: level.settings[key] for key in level.settings.keys() & {"pixels"}})
+    return switch.under(SOURCE, from_above).validate(_PixelSwitch).pixels
 
 
 def _refuse_pixel_keys(layers: Layers, model: type[GameSettings], kind: str, pixels: bool) -> None:
@@ -162,15 +161,6 @@ def _refuse_pixel_keys(layers: Layers, model: type[GameSettings], kind: str, pix
 def _merged(terms: list[GameTerms]) -> GameTerms:
     given = {key: getattr(each, key) for each in terms for key in each.model_fields_set}
     return terms[0].model_copy(update=given)
-
-
-def budget_override(scopes: tuple[str, ...], overrides: Overrides) -> Any:
-    return Layers(SOURCE, overrides.take(scopes, BUDGET_KEYS)).validate(Budgeted)
-
-
-def last_budget(*candidates: Any) -> Budget:
-    last = next(each for each in reversed(candidates) if each.steps or each.episodes)
-    return Budget(steps=last.steps, episodes=last.episodes)
 
 
 def _evaluation(levels: list[tuple[str, Any]], overrides: Overrides) -> Evaluation:

@@ -43,6 +43,12 @@ class Layers:
         raise InputError(f"{self.origins.get(keys[0], self.source)}: {shorten('.'.join(keys))}: {problem}")
 
 
+def split(source: str, values: dict[str, Any], keys: Any) -> tuple[Layers, dict[str, Any]]:
+    """The values under `keys`, and the rest."""
+    own = Layers(source, {key: value for key, value in values.items() if key in keys})
+    return own, {key: value for key, value in values.items() if key not in keys}
+
+
 def shorten(text: str) -> str:
     return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}..."
 

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from arcadelab.errors import InputError, suggest
+from arcadelab.paths import user_path
 from arcadelab.results.files import RECORD
 
 GAME_FILES, STUDIES, RECIPES, SEARCHES = "envs", "experiments", "experiments/recipes", "tuning"
@@ -25,7 +26,7 @@ def built_in_models() -> dict[str, Path]:
 
 def find_run(name: str | Path) -> Path:
     """`name` is a run's folder, or the name of a built-in model."""
-    path = Path(name).expanduser()
+    path = user_path(name)
     return path if os.path.exists(path / RECORD) else built_in_models().get(str(name).strip().casefold(), path)  # noqa: PTH110
 
 
@@ -35,7 +36,7 @@ def is_yaml_path(text: str) -> bool:
 
 def find(kind: str, name: str | Path) -> Path:
     """`name` is a path, or the name of a file of this kind."""
-    path, known = Path(name).expanduser(), files_of(kind)
+    path, known = user_path(name), files_of(kind)
     if is_yaml_path(str(name)) and os.path.exists(path):  # noqa: PTH110 (Path.exists raises on an overlong name)
         return path
     if (folded := str(name).strip().casefold()) in known:

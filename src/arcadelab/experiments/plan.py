@@ -9,10 +9,11 @@ from typing import Any
 
 from arcadelab.agents.registry import AGENTS
 from arcadelab.errors import InputError, suggest
+from arcadelab.experiments.budgets import BUDGET_KEYS
 from arcadelab.experiments.claims import resolve_claims
 from arcadelab.experiments.contenders import Contender, agent_terms, resolve_contenders
 from arcadelab.experiments.entries import Entry, read_entry
-from arcadelab.experiments.games import BUDGET_KEYS, Game, resolve_games
+from arcadelab.experiments.games import Game, resolve_games
 from arcadelab.experiments.job import Job
 from arcadelab.experiments.layers import Layers
 from arcadelab.experiments.library import STUDIES, find
@@ -21,6 +22,7 @@ from arcadelab.experiments.overrides import SOURCE, Overrides
 from arcadelab.experiments.probe import Probe, probe
 from arcadelab.experiments.study import MOST_RUNS, Evaluation, Options, Study
 from arcadelab.experiments.yaml_files import plain_mapping, read_mapping
+from arcadelab.paths import user_path
 from arcadelab.results.claims import Claim
 from arcadelab.results.files import run_folder, safe_name
 from arcadelab.results.record import Context, PublishedScore, RunRecord
@@ -63,7 +65,7 @@ def make_plan(
     )
     runs = sum(entry.size for entry in games) * sum(entry.size for entry in agents) * len(checked.seeds)
     _refuse_too_many(runs, source)
-    out = Path(out).expanduser() if out else Path("results", safe_name(checked.name))
+    out = user_path(out) if out else Path("results", safe_name(checked.name))
     resolved = [game for entry in games for game in resolve_games(entry, checked, source, folder, settable)]
     _refuse_namesakes(resolved)
     if "games" not in from_above:

@@ -8,9 +8,10 @@ from pathlib import Path
 from arcadelab.errors import InputError
 from arcadelab.experiments.existing import settings_of, state_of
 from arcadelab.experiments.job import Job
+from arcadelab.paths import user_path
 from arcadelab.results.copies import WHOLE_RUN, copy_run
 from arcadelab.results.record import RunRecord, cut_files, find_runs, read_record
-from arcadelab.results.searches import studies_without_trials
+from arcadelab.results.trials import studies_without_trials
 
 Stored = tuple[Path, RunRecord]
 
@@ -43,7 +44,7 @@ def reuse_runs(jobs: Sequence[Job], folders: Sequence[str]) -> int:
 
 
 def _finished_runs(folders: Sequence[str]) -> Iterator[Stored]:
-    paths = [Path(name).expanduser() for name in folders]
+    paths = [user_path(name) for name in folders]
     for top in studies_without_trials([path for path in paths if path.is_dir()]):
         for folder in find_runs(top):
             try:

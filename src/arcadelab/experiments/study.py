@@ -140,7 +140,7 @@ class AgentTerms(Budgeted):
     """Shown in tables and used for folders. Default: the agent's."""
     recipe: bool | Name = True
     """`false` starts from the agent's defaults; a name starts from that recipe file in place of the game's."""
-    games: Annotated[list[Name], BeforeValidator(_as_list)] | None = None
+    games: Annotated[list[Name], Field(min_length=1), BeforeValidator(_as_list)] | None = None
     """Run only on the study's games with these names."""
     tuning_trials: int | None = Field(default=None, ge=0)
     """Trials of the search behind these settings, which the report states. Default: the recipe's."""

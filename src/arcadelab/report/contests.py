@@ -13,8 +13,9 @@ from arcadelab.report.contenders import Contender, contenders_of, grouped
 from arcadelab.report.differences import Comparison, compare
 from arcadelab.report.styles import assign_styles
 from arcadelab.report.wording import listed
-from arcadelab.results.reading import Results, Run
+from arcadelab.results.reading import Results
 from arcadelab.results.record import PublishedScore
+from arcadelab.results.run import Run
 
 DEFAULT_TARGET_SHARE = 0.75  # of the way from no skill to the best mean, for a game that names no target
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from arcadelab.report.intervals import Floats
-from arcadelab.results.reading import Run
+from arcadelab.results.run import Run
 
 MOST_POINTS = 60
 

@@ -9,7 +9,8 @@ from arcadelab.report.contenders import Contender
 from arcadelab.report.contests import Contest
 from arcadelab.report.tables import MOST_ROWS_UNFOLDED
 from arcadelab.report.wording import counted, listed, setting, whole, without_folders
-from arcadelab.results.reading import Results, Run
+from arcadelab.results.reading import Results
+from arcadelab.results.run import Run
 
 LONGEST_ERROR = 300
 _HARDWARE = {"cpu": "{}", "cores": "{} cores", "memory_gb": "{} GB", "system": "{}", "device": "trained on {}"}

@@ -9,15 +9,10 @@ from arcadelab.report.contests import rules_of_game
 from arcadelab.report.differences import Comparison, compare
 from arcadelab.report.verdicts import seeds_to_settle
 from arcadelab.report.wording import counted, listed, one_line, spell, without_folders
-from arcadelab.results.reading import Run, read_results
-from arcadelab.results.searches import (
-    CONFIRM,
-    RECIPE_TRIAL,
-    ArmRecord,
-    SearchRecord,
-    read_search,
-    studies_without_trials,
-)
+from arcadelab.results.reading import read_results
+from arcadelab.results.run import Run
+from arcadelab.results.searches import CONFIRM, RECIPE_TRIAL, ArmRecord, SearchRecord, read_search
+from arcadelab.results.trials import studies_without_trials
 
 
 def trial_name(number: int) -> str:

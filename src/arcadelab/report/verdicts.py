@@ -66,7 +66,7 @@ def _gap(comparison: Comparison) -> str:
     ours, theirs = (each.mean_cost("cpu_seconds") for each in (comparison.first, comparison.second))
     text = f"{comparison.second.name} by {spell(comparison.difference)}"
     runs = (*comparison.first.finished, *comparison.second.finished)
-    conditions = {(run.processor, run.record.context.reused_from) for run in runs}
+    conditions = {(run.processor, run.record.context.reused_from or run.record.context.study) for run in runs}
     if not (ours > 0 and theirs > 0) or len(conditions) > 1:
         return text
     ratio = float(f"{ours / theirs:.2g}")

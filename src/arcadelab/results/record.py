@@ -1,20 +1,17 @@
 """run.json: what a run is, how far it has come and what it cost."""
 
-import json
+import os
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError, field_validator
+from pydantic import BaseModel, Field, field_validator
 
 from arcadelab.errors import InputError
 from arcadelab.results.files import EVALUATIONS, MODEL, MONITOR, PROGRESS, RECORD, atomic_write
+from arcadelab.results.versioned import read_versioned
 
 FORMAT = 1
 LARGEST_RECORD_BYTES = 8 * 2**20
-
-
-class NewerFormatError(InputError):
-    """The run was stored by a later arcadelab."""
 
 
 class Budget(BaseModel):
@@ -98,23 +95,10 @@ def write_record(folder: Path, record: RunRecord, *, durable: bool = True) -> No
 
 
 def read_record(folder: Path) -> RunRecord:
-    path = folder / RECORD
-    try:
-        if path.stat().st_size > LARGEST_RECORD_BYTES:
-            raise ValueError(f"it is over the limit of {LARGEST_RECORD_BYTES // 2**20} MB")
-        stored = json.loads(path.read_bytes())
-        version = stored["format"]
-        if version <= FORMAT:
-            return RunRecord.model_validate(stored)
-    except (FileNotFoundError, NotADirectoryError):
-        raise InputError(f"{folder}: no {RECORD} here. Give a run's folder, OUT/runs/GAME/AGENT/seed-N.") from None
-    except ValidationError as error:
-        first = error.errors()[0]
-        key = ".".join(map(str, first["loc"]))
-        raise InputError(f"{path}: {key}: {first['msg']}. Restore the file, or delete the run to repeat it.") from None
-    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
-        raise InputError(f"{path}: cannot be read ({error}). Restore it, or delete the run to repeat it.") from None
-    raise NewerFormatError(f"{path}: format {version} is newer than this arcadelab's format {FORMAT}. Upgrade it.")
+    if not os.path.exists(folder / RECORD):  # noqa: PTH110 (Path.exists raises on an overlong name)
+        raise InputError(f"{folder}: no {RECORD} here. Give a run's folder, OUT/runs/GAME/AGENT/seed-N.")
+    fix = "Restore it, or delete the run to repeat it."
+    return read_versioned(folder / RECORD, RunRecord, FORMAT, LARGEST_RECORD_BYTES, fix)
 
 
 def find_runs(folder: Path) -> list[Path]:

@@ -3,20 +3,16 @@
 import io
 import json
 import os
-import shutil
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import pandas as pd
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import BaseModel, model_validator
 from ruamel.yaml import YAML
 
 from arcadelab.errors import InputError
-from arcadelab.results.checkpoints import Checkpoints
-from arcadelab.results.files import RECORD, atomic_write, safe_name
-from arcadelab.results.reading import Run
-from arcadelab.results.record import NewerFormatError, find_runs, read_record, write_record
+from arcadelab.results.files import atomic_write
+from arcadelab.results.versioned import NewerFormatError, read_versioned
 
 if TYPE_CHECKING:
     from optuna.storages import JournalStorage
@@ -130,20 +126,7 @@ def write_search(out: Path, record: SearchRecord) -> None:
 
 
 def read_search(folder: Path) -> SearchRecord:
-    path, fix = folder / SEARCH, "Run the search again to rewrite it."
-    try:
-        if path.stat().st_size > _LARGEST_BYTES:
-            raise ValueError(f"it is over the limit of {_LARGEST_BYTES // 2**20} MB")
-        stored = json.loads(path.read_bytes())
-        version = stored["format"]
-        if version <= FORMAT:
-            return SearchRecord.model_validate(stored)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}. {fix}") from None
-    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
-        raise InputError(f"{path}: cannot be read ({error}). {fix}") from None
-    raise NewerFormatError(f"{path}: format {version} is newer than this arcadelab's format {FORMAT}. Upgrade it.")
+    return read_versioned(folder / SEARCH, SearchRecord, FORMAT, _LARGEST_BYTES, "Run the search again to rewrite it.")
 
 
 def refuse_newer_format(folder: Path) -> None:
@@ -154,28 +137,6 @@ def refuse_newer_format(folder: Path) -> None:
         raise
     except InputError:
         pass
-
-
-def find_searches(folders: Sequence[Path]) -> list[Path]:
-    """The output folders of searches, at or below these."""
-    return sorted({path.parent.resolve() for folder in folders for path in folder.rglob(SEARCH)})
-
-
-def studies_without_trials(folders: Sequence[Path]) -> list[Path]:
-    """Folders that hold the same runs as these, but for those of trials, which have no test games."""
-    kept: list[Path] = []
-    for folder in folders:
-        if not find_runs(folder):
-            continue
-        if (folder / SEARCH).is_file():
-            kept += studies_without_trials([each for each in _subfolders(folder) if each.name != TRIALS])
-        else:
-            kept += studies_without_trials(_subfolders(folder)) if find_searches([folder]) else [folder]
-    return kept
-
-
-def _subfolders(folder: Path) -> list[Path]:
-    return sorted(each for each in folder.iterdir() if each.is_dir() and not each.is_symlink())
 
 
 def trials_table(record: SearchRecord) -> pd.DataFrame:
@@ -234,31 +195,3 @@ def open_journal(out: Path, *, as_writer: bool) -> "JournalStorage":
         return JournalStorage(JournalFileBackend(str(path), JournalFileOpenLock(str(path))))
     except (ValueError, KeyError, TypeError, AssertionError) as error:
         raise InputError(f"{path}: is damaged ({error}). Restore it, or choose another --out.") from None
-
-
-def trial_folder(out: Path, arm: str, number: int) -> Path:
-    """It holds a folder per seed."""
-    return out / TRIALS / safe_name(arm) / f"trial-{number}"
-
-
-def clear_trial(folder: Path) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
-
-
-def retire_trial(folder: Path) -> None:
-    """A trial that has ended needs no checkpoint, and its paused runs will not go on."""
-    for path in folder.glob(f"*/{RECORD}"):
-        Checkpoints(path.parent).drop()
-        if (record := read_record(path.parent)).status == "running":
-            write_record(path.parent, record.model_copy(update={"status": "finished"}), durable=False)
-
-
-def validation_curve(folder: Path) -> Curve:
-    """Of one run, without a validation that was cut short."""
-    if not (folder / RECORD).exists():
-        return []
-    record = read_record(folder)
-    games = Run(record.game["name"], record.agent["name"], record, folder, folder.name, "running").evaluations
-    steps = games[games["phase"] == "validation"].groupby("step")["score"]
-    means = steps.mean()[steps.count() == record.evaluation["episodes"]]
-    return [(int(step), float(score)) for step, score in means.items()]

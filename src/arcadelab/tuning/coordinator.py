@@ -10,14 +10,8 @@ from arcadelab.experiments.existing import state_of
 from arcadelab.experiments.job import Job, Outcome
 from arcadelab.experiments.pools import Pool
 from arcadelab.experiments.runner import Observer, collect
-from arcadelab.results.searches import (
-    RECIPE_TRIAL,
-    TrialOutcome,
-    TrialRecord,
-    clear_trial,
-    retire_trial,
-    trial_folder,
-)
+from arcadelab.results.searches import RECIPE_TRIAL, TrialOutcome, TrialRecord
+from arcadelab.results.trials import clear_trial, retire_trial, trial_folder
 from arcadelab.tuning.ledger import Ledger
 from arcadelab.tuning.plan import SearchPlan
 from arcadelab.tuning.sampling import propose

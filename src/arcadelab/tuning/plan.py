@@ -9,9 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from arcadelab.agents.settings import LearnerSettings
 from arcadelab.errors import InputError
+from arcadelab.experiments.budgets import BUDGET_KEYS
 from arcadelab.experiments.entries import read_entry
-from arcadelab.experiments.games import BUDGET_KEYS
 from arcadelab.experiments.job import Job
 from arcadelab.experiments.layers import Layers
 from arcadelab.experiments.library import SEARCHES, find, is_yaml_path
@@ -19,10 +20,11 @@ from arcadelab.experiments.overrides import SOURCE, Overrides, parse_override
 from arcadelab.experiments.plan import make_plan
 from arcadelab.experiments.study import MOST_RUNS, Evaluation, Options
 from arcadelab.experiments.yaml_files import as_mapping, plain_mapping, read_mapping
+from arcadelab.paths import user_path
 from arcadelab.results.files import safe_name
-from arcadelab.results.searches import trial_folder
+from arcadelab.results.trials import trial_folder
 from arcadelab.tuning.arms import Arm, Entrant, trial_label
-from arcadelab.tuning.defaults import DEFAULT_SPACES
+from arcadelab.tuning.defaults import default_space
 from arcadelab.tuning.settings import Search
 from arcadelab.tuning.space import SIDES, Dimension, Point, lacks, locate, read_dimension
 
@@ -31,6 +33,7 @@ _NOT_IN_AN_ENTRY = {
     "vary": "a search varies settings through its space. Move them there.",
     "games": "a search has one game. Remove it.",
 }
+_CHOOSES_THE_SETTINGS = {"agent": "recipe", "game": "pixels"}
 
 
 @dataclass(frozen=True)
@@ -97,13 +100,15 @@ def plan_search(
     game, agents = _game_entry(checked.game, source, folder), _agent_entries(checked.agent, source)
     if "seeds" in game:
         raise InputError(f"{source}: game: seeds: a search sets these itself. Move the key to the top of the file.")
+    if checked.space is not None and all("space" in agent for agent in agents):
+        raise InputError(f"{source}: space: would be ignored, as every agent has its own. Remove it.")
     spaces = [agent.pop("space", checked.space) for agent in agents]
     study = {"games": [game], "agents": agents, "seeds": 1, "steps": checked.steps, "evaluation": checked.evaluation}
     recipes = make_plan(study, None, settings, source=source).jobs
     steps = recipes[0].record.budget.steps
     given, arms = Overrides(settings), []
     for agent, space, recipe in zip(agents, spaces, recipes, strict=True):
-        if type(recipe.agent) not in DEFAULT_SPACES:
+        if not isinstance(recipe.agent, LearnerSettings):
             raise InputError(f"{source}: agent: {agent['agent']} has nothing to tune. Choose one that learns.")
         if not steps or recipe.record.budget.steps != steps:
             raise InputError(f"{source}: steps: a search needs one budget in steps for all agents. Set steps.")
@@ -116,7 +121,7 @@ def plan_search(
     evaluation = checked.evaluation | game.get("evaluation", {}) | given.peek(["evaluation"], Evaluation.model_fields)
     for arm in arms:
         arm.fixed.game.pop("evaluation", None)  # it would outrank `--set`
-    out = Path(out).expanduser() if out else Path("results", safe_name(checked.name))
+    out = user_path(out) if out else Path("results", safe_name(checked.name))
     plan = SearchPlan(checked, source, command, out, steps or 0, evaluation, arms)
     plan.extreme_jobs  # noqa: B018 (planning them refuses a value that does not suit the game)
     return plan
@@ -159,7 +164,7 @@ def _entry(raw: Any, side: str, source: str) -> dict[str, Any]:
 def _game_entry(raw: Any, source: str, folder: Path) -> dict[str, Any]:
     entry = _entry(raw, "game", f"{source}: game")
     if is_yaml_path(name := str(entry["game"])):
-        paths = [path.resolve() for path in (folder / name, Path(name).expanduser()) if path.is_file()]
+        paths = [path.resolve() for path in (folder / name, user_path(name)) if path.is_file()]
         entry["game"] = str(paths[0]) if paths else name
     return entry
 
@@ -171,7 +176,8 @@ def _agent_entries(raws: list[Any], source: str) -> list[dict[str, Any]]:
 def _pinned(given: Overrides, recipe: Job, side: str) -> dict[str, Any]:
     """What `--set` fixes of the agent's settings or of the game's."""
     settings, name = getattr(recipe, side), getattr(recipe.record, side)["name"]
-    return given.peek(("", side, name.casefold()), type(settings).model_fields.keys() - settings.ignored().keys())
+    keys = type(settings).model_fields.keys() - settings.ignored().keys() | {_CHOOSES_THE_SETTINGS[side]}
+    return given.peek(("", side, name.casefold()), keys)
 
 
 def _space(
@@ -179,7 +185,7 @@ def _space(
 ) -> list[Dimension]:
     if written is None:
         unused = recipe.agent.ignored()
-        written = {key: raw for key, raw in DEFAULT_SPACES[type(recipe.agent)].items() if key not in unused}
+        written = {key: raw for key, raw in default_space(recipe.agent).items() if key not in unused}
     space: dict[tuple[str, str], Dimension] = {}
     for origin, level in ((source, as_mapping(written, source)), (f"{SOURCE}: space", from_above)):
         places = [locate(name, recipe, origin) for name in level]

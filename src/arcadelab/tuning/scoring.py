@@ -8,7 +8,8 @@ from arcadelab.experiments.job import Job
 from arcadelab.experiments.study import DEFAULT_VALIDATIONS
 from arcadelab.results.files import RECORD
 from arcadelab.results.record import RunRecord, read_record
-from arcadelab.results.searches import Curve, validation_curve
+from arcadelab.results.searches import Curve
+from arcadelab.results.trials import validation_curve
 
 _MOST_MARKS = 100
 

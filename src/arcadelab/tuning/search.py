@@ -18,6 +18,7 @@ from arcadelab.results.files import REPORT, SUMMARY
 from arcadelab.results.locks import claim
 from arcadelab.results.reading import read_results
 from arcadelab.results.searches import CONFIRM, ArmRecord, SearchRecord
+from arcadelab.results.trials import retire_trial, studies_without_trials, trial_folder
 from arcadelab.tuning.confirmation import best_study, confirm, refuse_changed_confirmation
 from arcadelab.tuning.coordinator import MOST_FAILURES_IN_A_ROW, Coordinator
 from arcadelab.tuning.ledger import Ledger, stored_trials
@@ -51,7 +52,7 @@ def carry_out_search(plan: SearchPlan, workers: int | None, scheduler: str | Non
         for ledger in ledgers:  # a kill may have come between a trial's end and this
             for trial in ledger.trials:
                 if trial.outcome != "running":
-                    searches.retire_trial(searches.trial_folder(plan.out, ledger.arm.name, trial.number))
+                    retire_trial(trial_folder(plan.out, ledger.arm.name, trial.number))
         given_up = _run_trials(plan, ledgers, workers, scheduler, observer)
         record = _describe(plan, ledgers)
         for ledger, arm in zip(ledgers, record.arms, strict=True):
@@ -134,7 +135,7 @@ def _errors(arm: ArmRecord, given_up: bool) -> list[str]:
 
 def _report(plan: SearchPlan) -> list[str]:
     folder, results = plan.out / CONFIRM, None
-    if folder.is_dir() and searches.studies_without_trials([folder]):
+    if folder.is_dir() and studies_without_trials([folder]):
         results = read_results([folder])
         write_summary(summarize(results), folder / SUMMARY)
         build_report(results, folder / REPORT)

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from arcadelab.errors import InputError
+from arcadelab.paths import user_path
 
 PIP = f"{shlex.quote(sys.executable)} -m pip install"
 _MIN_ROM_BYTES, _MAX_ROM_BYTES = 40 * 1024, 2**20  # the game has 40 KiB after its header
@@ -22,7 +23,7 @@ def read_rom(path: str | None) -> bytes:
             )
         path = str(Path(str(package.origin)).parent / "_roms" / "super-mario-bros.nes")
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with user_path(path).open("rb") as file:
             rom = file.read(_MAX_ROM_BYTES)
     except (OSError, ValueError) as error:
         raise InputError(f"rom: cannot read '{path}'. Give the path of a Super Mario Bros .nes file.") from error

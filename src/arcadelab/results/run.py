@@ -1,0 +1,101 @@
+"""One run's logs as data frames, with a note of whatever is damaged."""
+
+import io
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from arcadelab.results.files import EVALUATIONS, MODEL, MONITOR, PROGRESS, VIDEO
+from arcadelab.results.logs import EVALUATION_COLUMNS, MONITOR_COLUMNS, PROGRESS_COLUMNS
+from arcadelab.results.record import RunRecord, cut_files
+
+_COLUMNS = {EVALUATIONS: EVALUATION_COLUMNS, MONITOR: MONITOR_COLUMNS, PROGRESS: PROGRESS_COLUMNS}
+# How often and how much a run is measured does not change what it learns.
+_AMOUNTS_OF_EVALUATION = ("every", "episodes", "test_episodes")
+
+
+@dataclass
+class Run:
+    """One run. `game` and `agent` are its names, with a label added where merged studies use one name twice."""
+
+    game: str
+    agent: str
+    record: RunRecord
+    folder: Path
+    shown_as: str  # the folder, without the part that belongs to this machine
+    status: str  # the record's, or "damaged" for a finished run whose test games cannot all be read
+    problems: list[str] = field(default_factory=list)
+    evaluations: pd.DataFrame = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.evaluations = self._read(EVALUATIONS)
+        if self.status == "finished":
+            self._check_test_games()
+            self._check_lengths()
+
+    @property
+    def processor(self) -> tuple[object, ...]:
+        """What it trained on. Virtual machines give one name to processors of several generations."""
+        return tuple(self.record.hardware.get(key) for key in ("cpu", "device", "native_bfloat16"))
+
+    @cached_property
+    def test_games(self) -> pd.DataFrame:
+        return self.evaluations[self.evaluations["phase"] == "test"]
+
+    @property
+    def is_baseline(self) -> bool:
+        return bool(self.record.agent["agent"] == "random")
+
+    @property
+    def protocol(self) -> dict[str, Any]:
+        """The evaluation settings that can change a score."""
+        return {key: value for key, value in self.record.evaluation.items() if key not in _AMOUNTS_OF_EVALUATION}
+
+    @property
+    def video(self) -> Path | None:
+        return self.folder / VIDEO if self.record.video and (self.folder / VIDEO).is_file() else None
+
+    def read_training(self) -> pd.DataFrame:
+        """A row per training game. It can be long, so it is read on demand and not kept."""
+        return self._read(MONITOR)
+
+    def read_progress(self) -> pd.DataFrame:
+        return self._read(PROGRESS)
+
+    def _read(self, name: str) -> pd.DataFrame:
+        types = {column: str if column == "phase" else float for column in _COLUMNS[name]}
+        try:
+            data = (self.folder / name).read_bytes()
+            whole_lines = data[: data.rfind(b"\n") + 1]  # a live run may be halfway through its last
+            frame = pd.read_csv(io.BytesIO(whole_lines), skiprows=int(name == MONITOR), dtype=types)
+            if not set(types) <= set(frame.columns):
+                raise ValueError("columns are missing")
+            return frame
+        except (FileNotFoundError, pd.errors.EmptyDataError):
+            pass  # not written yet, or dropped to save space; missing test games are reported by their count
+        except (OSError, ValueError) as error:
+            reason = error.strerror if isinstance(error, OSError) else str(error).strip()[:100]
+            self._complain(name, f"cannot be read ({reason}).")
+        return pd.DataFrame({column: pd.Series(dtype=kind) for column, kind in types.items()})
+
+    def _check_test_games(self) -> None:
+        found = int(np.isfinite(self.test_games["score"]).sum())
+        expected = self.record.evaluation.get("test_episodes", max(found, 1))
+        if not 0 < found == expected == len(self.test_games):
+            self.status = "damaged"
+            self._complain(EVALUATIONS, f"holds scores for {found} of {expected} test games, so the run is left out.")
+
+    def _check_lengths(self) -> None:
+        for name in cut_files(self.folder, self.record):
+            if name != EVALUATIONS:  # its test games are counted
+                loss = "it cannot play" if name == MODEL else "its curves end early"
+                self._complain(name, f"is cut short, so {loss}. The run's score is not affected.")
+
+    def _complain(self, name: str, complaint: str) -> None:
+        sentence = f"{self.shown_as}/{name} {complaint}"
+        if sentence not in self.problems:
+            self.problems.append(sentence)
