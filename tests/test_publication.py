@@ -61,7 +61,7 @@ def test_the_account_names_the_losses_with_shared_settings():
     assert [(each.first.game, each.second.name) for each in rows if each.settled] == [("flappy-bird", "pqn")]
 
 
-@pytest.mark.parametrize("study", filter(is_recorded, CLAIM_STUDIES))
+@pytest.mark.parametrize("study", [study for study in CLAIM_STUDIES if study in RECORDED])
 def test_the_account_gives_the_verdicts_on_the_claims(study):
     """A sign per claim, in the file's order. If this fails, rewrite publication/account.txt."""
     signs = {"supported": "+", "contradicted": "-", "not settled": "?"}
