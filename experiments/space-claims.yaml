@@ -2,7 +2,7 @@
 # recipe, for 400,000 steps in place of 4,000 episodes: the agent is still improving there. As in the write-up,
 # epsilon falls to 0.05 over three quarters of the run. An action lasts three frames and the network sees the rocks as a
 # set, so a verdict is about a variant under our recipe, and does not show that the write-up misread its own runs.
-description: The Space_RL write-up's variants and proposals, against its final version (about 2 core-hours)
+description: The Space_RL write-up's variants and proposals, against its final version (about 90 core-minutes)
 games:
   - &final {name: final, game: space-survival, collision_weight: 1.2}
   - {<<: *final, name: first-weights, hit_weight: 1.4, time_penalty: 0.5, wall_penalty: 0}
@@ -31,7 +31,7 @@ agents:
   - {name: adaptive-epsilon, agent: ddqn, games: [final], learning_rate_schedule: constant,
      epsilon_schedule: adaptive, epsilon_window: 10, exploration_final_eps: 0.05}
   - {<<: *ddqn, name: falling-rate, games: [final], learning_rate_schedule: linear}
-seeds: 10
+seeds: 5
 steps: 4e5
 video_seconds: 0
 claims:
