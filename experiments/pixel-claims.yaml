@@ -3,7 +3,7 @@
 # Random actions are uniform, as in the study. "Does not help" means that it gains less than one pipe, which
 # says little unless the first claim holds. The flap is tapped, though the study may have held it through the skipped
 # frames. A held flap makes long skips far harder, so those verdicts need not apply to the study's own runs.
-description: The claims and proposals of DeVries and Friberg, on Flappy Bird under their rules (3.5 core-hours with native bfloat16)
+description: The claims and proposals of DeVries and Friberg, on Flappy Bird under their rules (4 core-hours with native bfloat16)
 games:
   - &base {name: base, game: flappy-bird, rules: original, reward_scale: 0.05}
   - {<<: *base, name: skip-1, frame_skip: 1, steps: 1.6e6}

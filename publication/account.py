@@ -9,8 +9,8 @@ from jinja2 import StrictUndefined, Template
 from arcadelab.report.blocks import Block, Heading, Paragraph
 from arcadelab.report.contenders import Contender
 from arcadelab.report.intervals import mean_interval
-from arcadelab.report.wording import percent, spell, whole
-from publication import generality
+from arcadelab.report.wording import listed, percent, spell, whole
+from publication import claims, generality
 from publication.records import RECORDS
 from publication.studies import contests, side_by_side
 
@@ -40,6 +40,7 @@ def account() -> Iterator[Block]:
         "frogger": {each.name: each for each in frogger.contenders},
         "mario": {each.name: each for each in mario.contenders},
         "generality": generality.learners_by_game(),
+        "pixel": claims.learners("pixel-claims"),
         "record": {record.game: record for record in RECORDS},
         "mario_replay": mario_replay.learners[0],
         "no_bonus": no_bonus.learners[0],
@@ -47,6 +48,7 @@ def account() -> Iterator[Block]:
         "worst": lambda each: percent(each.per_run("success").min()),
         "stalled": _stalled,
         "score": lambda each: spell(each.score, whole),
+        "seeds": lambda each: listed([whole(score) for score in sorted(each.scores)]),
         "seconds": lambda each: whole(each.mean_cost("cpu_seconds")),
         "minutes": lambda each: whole(each.mean_cost("cpu_seconds") / 60),
         "megabytes": lambda each: whole(each.mean_cost("peak_rss_mb")),

@@ -2,12 +2,20 @@
 
 from arcadelab.report.blocks import Column, Table
 from arcadelab.report.claims import Finding, findings_of
+from arcadelab.report.contenders import Contender, grouped
 from arcadelab.report.wording import whole
 from publication.studies import REFERENCE, contests, processors, results
 
 
 def findings(study: str) -> list[Finding]:
     return findings_of(REFERENCE / study)
+
+
+def learners(study: str) -> dict[str, Contender]:
+    """By game entry, or by agent where an entry has several."""
+    found = [each for contest in contests(study) for each in contest.learners]
+    entries = grouped(found, lambda each: each.game)
+    return {each.game if len(entry) == 1 else each.agent: each for entry in entries for each in entry}
 
 
 def contenders_table(study: str) -> Table:
@@ -18,6 +26,8 @@ def contenders_table(study: str) -> Table:
         Column("Agent", [each.agent for each in rows]),
         Column("Seeds", [each.seeds for each in rows], str),
         Column("Test score", [each.score for each in rows]),
+        Column("Worst seed", [each.scores.min() for each in rows]),
+        Column("Best seed", [each.scores.max() for each in rows]),
         Column("Steps", [each.mean_cost("steps") for each in rows], whole),
         Column("CPU (s)", [each.mean_cost("cpu_seconds") for each in rows], whole),
     ]
