@@ -3,7 +3,7 @@
 from arcadelab.report.blocks import Column, Table
 from arcadelab.report.claims import Finding, findings_of
 from arcadelab.report.contenders import Contender, grouped
-from arcadelab.report.wording import whole
+from arcadelab.report.wording import fixed_format, whole
 from publication.studies import REFERENCE, contests, processors, results
 
 
@@ -21,13 +21,14 @@ def learners(study: str) -> dict[str, Contender]:
 def contenders_table(study: str) -> Table:
     """A claim gives only a difference. This shows the scores on both sides of it, and what each cost."""
     rows = sorted((each for contest in contests(study) for each in contest.ranked), key=lambda each: -each.score.value)
+    form = fixed_format(each.score for each in rows)
     columns = [
         Column("Game entry", [each.game for each in rows]),
         Column("Agent", [each.agent for each in rows]),
         Column("Seeds", [each.seeds for each in rows], str),
-        Column("Test score", [each.score for each in rows]),
-        Column("Worst seed", [each.scores.min() for each in rows]),
-        Column("Best seed", [each.scores.max() for each in rows]),
+        Column("Test score", [each.score for each in rows], form),
+        Column("Worst seed", [each.scores.min() for each in rows], form),
+        Column("Best seed", [each.scores.max() for each in rows], form),
         Column("Steps", [each.mean_cost("steps") for each in rows], whole),
         Column("CPU (s)", [each.mean_cost("cpu_seconds") for each in rows], whole),
     ]

@@ -7,6 +7,7 @@ from synthetic_runs import write_run, write_seeds
 
 from arcadelab.report.blocks import Bullets, Figure, Table
 from arcadelab.report.contests import contests_of
+from arcadelab.report.plots import learning
 from arcadelab.report.sections import sections_of
 from arcadelab.results.logs import PROGRESS_COLUMNS, CsvLog
 from arcadelab.results.reading import read_results
@@ -151,3 +152,11 @@ def test_provenance_tells_apart_processors_that_share_a_name(tmp_path):
     (facts,) = blocks(tmp_path, Bullets, "Provenance")
     assert "Hardware: EPYC, trained on cpu without native bfloat16 (1 run)." in facts.items
     assert any("different hardware" in fact for fact in facts.items)
+
+
+def test_a_far_published_score_is_named_and_leaves_the_curves_their_room(tmp_path):
+    published = [{"label": name, "score": score, "source": ""} for name, score in (("Near", 25), ("Far", 500))]
+    write_seeds(tmp_path, "maze", "dqn", [9, 10], context={"published": published})
+    (figure,) = learning.by_steps(*contests_of(read_results([tmp_path])))
+    assert figure.legend[-1].label == "Far (other protocol): 500, off the scale"
+    assert 25 < drawn(tmp_path, "learning-steps").get_ylim()[1] < 30

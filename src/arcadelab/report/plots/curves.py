@@ -13,7 +13,7 @@ from arcadelab.report.blocks import Figure, Key
 from arcadelab.report.contenders import Contender
 from arcadelab.report.history import Curve, History
 from arcadelab.report.intervals import Estimate, Floats, mean_interval
-from arcadelab.report.plots.drawing import Reference, batches, draw_references, with_count
+from arcadelab.report.plots.drawing import Reference, batches, draw_references, with_count, within_reach
 
 GRID_POINTS = 200
 
@@ -69,10 +69,11 @@ class CurvePlot:
         if not found:
             return
         x, y = np.concatenate([curve for bundle in found for curve in bundle.every_run], axis=1)
+        lines, keys = within_reach(lines, y)
         heights = [y.min(), y.max(), *(line.score for line in lines)]
         corners = np.array([[min(0, x.min()), min(heights)], [x.max(), max(heights)]])
         for part, batch in batches(found):
-            legend = [bundle.key for bundle in batch] + [line.key for line in lines if line.key.label]
+            legend = [bundle.key for bundle in batch] + keys
             yield Figure(self.name, self.title + part, self.caption, partial(self._draw, corners, batch, lines), legend)
 
     def _draw(self, corners: Floats, batch: Sequence[Bundle], lines: Sequence[Reference], axes: Axes) -> None:

@@ -14,12 +14,13 @@ from arcadelab.report.blocks import Figure, Key
 from arcadelab.report.contests import Contest
 from arcadelab.report.intervals import Estimate, Floats
 from arcadelab.report.styles import BASELINE, COLOURS, Style
-from arcadelab.report.wording import one_line
+from arcadelab.report.wording import one_line, spell
 
 Item = TypeVar("Item")
 HEIGHT = 2.3
 ROW_HEIGHT = 0.17  # inches per line of a row's label
 LABEL_WIDTH = 30  # characters
+_REACH = 2  # how far a reference line may lie from the data, in multiples of their range
 _PUBLISHED_STYLES = (Style("#222222", ":"), Style("#222222", "-."), Style("#999999", ":"), Style("#999999", "-."))
 
 
@@ -47,6 +48,18 @@ def references(contest: Contest) -> list[Reference]:
     if baseline := contest.baseline:
         lines.insert(0, Reference(Key(with_count("random play", baseline.seeds), BASELINE), baseline.score.value))
     return lines
+
+
+def within_reach(lines: Sequence[Reference], values: Floats) -> tuple[list[Reference], list[Key]]:
+    """The lines to draw, and the legend of all. One that would squash the values flat is only named, with its score."""
+    reach = _REACH * np.ptp(values) or np.inf
+    near = [line for line in lines if not max(values.min() - line.score, line.score - values.max()) > reach]
+    keys = [
+        line.key if line in near else Key(f"{line.key.label}: {spell(line.score)}, off the scale", Style("none"))
+        for line in lines
+        if line.key.label
+    ]
+    return near, keys
 
 
 def draw_references(axes: Axes, lines: Sequence[Reference], *, upright: bool = False) -> None:
