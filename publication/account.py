@@ -40,6 +40,7 @@ def account() -> Iterator[Block]:
         "frogger": {each.name: each for each in frogger.contenders},
         "mario": {each.name: each for each in mario.contenders},
         "generality": generality.learners_by_game(),
+        "write_up": claims.learners("space-claims"),
         "pixel": claims.learners("pixel-claims"),
         "record": {record.game: record for record in RECORDS},
         "mario_replay": mario_replay.learners[0],
