@@ -4,7 +4,7 @@
 description: Catastrophic forgetting against replay size, with PQN as the case with no replay (about 7 core-hours)
 games:
   - {game: space-survival, seeds: 10}
-  - {game: flappy-bird, seeds: 3, size: 52}
+  - {game: flappy-bird, seeds: 3, size: 42}
 agents:
   - {agent: ddqn, learning_rate_schedule: constant, vary: {buffer_size: [1e3, 1e4, 3e4, 6e4, 2.5e5, 1e6]}}
   - &pqn {agent: pqn, games: [flappy-bird], learning_rate_schedule: constant, dueling: false}
