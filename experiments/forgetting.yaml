@@ -1,6 +1,7 @@
 # The learning rate is constant, as in the earlier studies: one that falls to zero would hide forgetting.
 # PQN differs in more than the replay: it has LayerNorm and no target network. On Space Survival it also gets three times
 # the steps, which it needs to reach a peak that it could fall from.
+# Every run has ten validations, so none has more chances at a peak than another. Flappy Bird has frames of 42 pixels.
 description: Catastrophic forgetting against replay size, with PQN as the case with no replay (about 7 core-hours)
 games:
   - {game: space-survival, seeds: 10}
@@ -10,7 +11,7 @@ agents:
   - &pqn {agent: pqn, games: [flappy-bird], learning_rate_schedule: constant, dueling: false}
   - {<<: *pqn, games: [space-survival], steps: 3e6}
 steps: 1e6
-evaluation: {every: 5e4, episodes: 20}
+evaluation: {episodes: 20}
 video_seconds: 0
 claims:
   - claim: On Space Survival, a replay of 10,000 forgets more than one of a million
