@@ -2,12 +2,14 @@
 # PQN differs in more than the replay: it has LayerNorm and no target network. On Space Survival it also gets three times
 # the steps, which it needs to reach a peak that it could fall from.
 # Every run has ten validations, so none has more chances at a peak than another. Flappy Bird has frames of 42 pixels.
-description: Catastrophic forgetting against replay size, with PQN as the case with no replay (about 7 core-hours)
+# Precision follows the processor. Of the recorded runs, these had bfloat16 and the rest float32: seed 0 on Space
+# Survival, and seed 0 of the four smaller replays on Flappy Bird. So their CPU times do not compare.
+description: Catastrophic forgetting against replay size, with PQN as the case with no replay (3 to 6 core-hours)
 games:
-  - {game: space-survival, seeds: 10}
+  - {game: space-survival, seeds: 5}
   - {game: flappy-bird, seeds: 3, size: 42}
 agents:
-  - {agent: ddqn, learning_rate_schedule: constant, vary: {buffer_size: [1e3, 1e4, 3e4, 6e4, 2.5e5, 1e6]}}
+  - {agent: ddqn, learning_rate_schedule: constant, vary: {buffer_size: [1e3, 1e4, 3e4, 6e4, 1e6]}}
   - &pqn {agent: pqn, games: [flappy-bird], learning_rate_schedule: constant, dueling: false}
   - {<<: *pqn, games: [space-survival], steps: 3e6}
 steps: 1e6

@@ -1,8 +1,10 @@
 # The study trained for 30,000 episodes of Frogger, 8,000 of Mario and 50,000 of Flappy Bird: 1.5M to 3M steps each.
-# Here it gets 200,000 steps, over which epsilon falls to the study's final value. Our recipes bring their own controls:
-# a tapped stick, and a tapped flap with no head start. Flappy Bird pays 1 a frame, so its reward per step cannot grow,
-# and that claim is tested on the other two games. The study gives no learning rate or gamma, so those are our guesses.
-description: The settings of DeVries and Friberg on their three games, beside our recipes (about 7 core-hours)
+# Here it gets 125,000 steps, over which epsilon falls to the study's final value. So this tests the start of training,
+# and cannot show where its agents end. The study gives no learning rate or gamma, so those are our guesses.
+# Our recipes bring their own frames, rewards and controls: a tapped stick, and a tapped flap with no head start.
+# On Frogger and Mario their runs are those of the comparisons, which trained at another time, and Frogger's on a slower
+# processor. Flappy Bird pays 1 a frame, so its reward per step cannot grow, and that claim is tested on the other games.
+description: The settings of DeVries and Friberg on their three games, beside our recipes (about 5 core-hours)
 games:
   # Frogger and Mario keep our sticky actions and random waits, without which every test game would be the same.
   - name: frogger-original
@@ -30,7 +32,7 @@ agents:
     agent: dqn
     games: [frogger-original]
     recipe: false
-    steps: 2e5
+    steps: 125_000
     network: nature-cnn
     precision: float32
     loss: huber
@@ -39,7 +41,7 @@ agents:
     train_freq: 3
     epsilon_schedule: exponential-step
     # Assumed: the study gives ranges for the first three and no value for the others.
-    batch_size: 32
+    batch_size: 16
     buffer_size: 30_000
     target_update_interval: 1000
     learning_rate: 1e-4
@@ -51,10 +53,11 @@ agents:
     exploration_final_eps: 0.488
   - {<<: *dqn, games: [mario-original], exploration_final_eps: 0.357}
   - {<<: *dqn, games: [flappy-bird-original], exploration_initial_eps: 0.1, exploration_final_eps: 0.073}
-  - {agent: dueling-ddqn, games: [frogger, mario]}
-  - {agent: pqn, games: [flappy-bird]}
+  - {agent: dqn, games: [frogger, mario], steps: 5e5}
+  - {agent: pqn, games: [flappy-bird], steps: 1e6}
 seeds: 3
 video_seconds: 0
+reuse: [results/compare-frogger, results/compare-mario]
 claims:
   - claim: On Frogger, reward per step improves faster than reward per episode
     by: DeVries and Friberg
