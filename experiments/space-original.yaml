@@ -1,7 +1,7 @@
 # The write-up's recipe for its whole 4,000 episodes, in our simulator of its game. It leaves the loss, the gradient
 # clipping and the number of updates open, so those are our assumptions. Its 3,405 is a mean of ten games with a standard
-# error of 1,141, so a checkpoint reaches it if it scores over 2,264. Ten games pick the best checkpoint, as in the
-# write-up, and another ten measure it.
+# error of 1,141, so a checkpoint reaches it if it scores over 2,264. There is a checkpoint every 200,000 steps. Ten
+# games pick the best, as in the write-up, and another ten measure it.
 description: The Space_RL write-up's exact recipe beside ours (4 to 12 core-hours, the more the longer it survives)
 games:
   - name: write-up
@@ -9,6 +9,7 @@ games:
     frame_skip: 1
     reward_scale: 1
     collision_weight: 1.2
+    evaluation: {every: 200_000}
   - space-survival
 agents:
   - random
