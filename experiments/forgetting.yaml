@@ -2,8 +2,8 @@
 # PQN differs in more than the replay: it has LayerNorm and no target network. On Space Survival it also gets three times
 # the steps, which it needs to reach a peak that it could fall from.
 # Every run has ten validations, so none has more chances at a peak than another. Flappy Bird has frames of 42 pixels.
-# Precision follows the processor. Of the recorded runs, these had bfloat16 and the rest float32: seed 0 on Space
-# Survival, and seed 0 of the four smaller replays on Flappy Bird. So their CPU times do not compare.
+# The recorded runs trained on three processors, and precision follows the processor. Seeds 0, 3 and 4 on Space Survival
+# had bfloat16, as did one or two seeds of each agent on Flappy Bird. So CPU times do not compare, and memory is rough.
 description: Catastrophic forgetting against replay size, with PQN as the case with no replay (3 to 6 core-hours)
 games:
   - {game: space-survival, seeds: 5}

@@ -3,6 +3,7 @@
 from arcadelab.report.blocks import Column, Table
 from arcadelab.report.claims import Finding, findings_of
 from arcadelab.report.contenders import Contender, grouped
+from arcadelab.report.contests import Contest
 from arcadelab.report.wording import fixed_format, whole
 from publication.studies import REFERENCE, contests, processors, results
 
@@ -16,6 +17,11 @@ def learners(study: str) -> dict[str, Contender]:
     found = [each for contest in contests(study) for each in contest.learners]
     entries = grouped(found, lambda each: each.game)
     return {each.game if len(entry) == 1 else each.agent: each for entry in entries for each in entry}
+
+
+def by_replay_size(contest: Contest) -> dict[int, Contender]:
+    """An agent with no replay has a size of 0."""
+    return {int(each.record.context.varied_agent.get("buffer_size", 0)): each for each in contest.learners}
 
 
 def contenders_table(study: str) -> Table:

@@ -23,7 +23,12 @@ from publication.studies import CLAIM_STUDIES, REFERENCE, ROOT, contests, is_rec
 REPORT = ROOT / "report"
 MB = 10**6
 RECORDED = sorted(filter(is_recorded, (path.stem for path in ROOT.glob("experiments/*.yaml"))))
-VERDICTS = {"space-claims": "++?+?????????", "pixel-claims": "+-?+-??????????+", "space-ablation": "???+++?+"}
+VERDICTS = {
+    "space-claims": "++?+?????????",
+    "pixel-claims": "+-?+-??????????+",
+    "space-ablation": "???+++?+",
+    "forgetting": "??+???",
+}
 
 
 def test_the_report_and_the_readme_are_up_to_date():
