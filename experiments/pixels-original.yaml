@@ -1,10 +1,10 @@
 # The study trained for 30,000 episodes of Frogger, 8,000 of Mario and 50,000 of Flappy Bird: 1.5M to 3M steps each.
-# Here it gets 125,000 steps, over which epsilon falls to the study's final value. So this tests the start of training,
+# Here it gets 60,000 steps, over which epsilon falls to the study's final value. So this tests the start of training,
 # and cannot show where its agents end. The study gives no learning rate or gamma, so those are our guesses.
 # Our recipes bring their own frames, rewards and controls: a tapped stick, and a tapped flap with no head start.
 # On Frogger and Mario their runs are those of the comparisons, which trained at another time, and Frogger's on a slower
 # processor. Flappy Bird pays 1 a frame, so its reward per step cannot grow, and that claim is tested on the other games.
-description: The settings of DeVries and Friberg on their three games, beside our recipes (about 5 core-hours)
+description: The settings of DeVries and Friberg on their three games, beside our recipes (about 4 core-hours)
 games:
   # Frogger and Mario keep our sticky actions and random waits, without which every test game would be the same.
   - name: frogger-original
@@ -32,7 +32,7 @@ agents:
     agent: dqn
     games: [frogger-original]
     recipe: false
-    steps: 125_000
+    steps: 60_000
     network: nature-cnn
     precision: float32
     loss: huber
