@@ -10,7 +10,7 @@ from arcadelab.report.blocks import Block, Heading, Paragraph
 from arcadelab.report.contenders import Contender
 from arcadelab.report.intervals import mean_interval
 from arcadelab.report.wording import listed, percent, spell, whole
-from publication import claims, generality
+from publication import claims, generality, originals
 from publication.records import RECORDS
 from publication.studies import contests, side_by_side
 
@@ -43,6 +43,9 @@ def account() -> Iterator[Block]:
         "write_up": claims.learners("space-claims"),
         "pixel": claims.learners("pixel-claims"),
         "replay": {contest.title: claims.by_replay_size(contest) for contest in contests("forgetting")},
+        "original": {
+            pair.title: pair.contenders for study in ['pixels-original'] for pair in originals.pairs(study)
+        },
         "record": {record.game: record for record in RECORDS},
         "mario_replay": mario_replay.learners[0],
         "no_bonus": no_bonus.learners[0],
@@ -50,6 +53,7 @@ def account() -> Iterator[Block]:
         "worst": lambda each: percent(each.per_run("success").min()),
         "stalled": _stalled,
         "score": lambda each: spell(each.score, whole),
+        "fine_score": lambda each: spell(each.score),
         "fall": lambda each: spell(mean_interval(each.falls), whole),
         "seeds": lambda each: listed([whole(score) for score in sorted(each.scores)]),
         "seconds": lambda each: whole(each.mean_cost("cpu_seconds")),

@@ -14,7 +14,7 @@ from arcadelab.report.plots import costs, learning, scores, varied
 from arcadelab.report.provenance import provenance
 from arcadelab.report.tables import cost_table, difference_tables, score_table
 from arcadelab.report.verdicts import verdict
-from publication import claims, generality
+from publication import claims, generality, originals
 from publication.account import account
 from publication.records import RECORDS, headline, targets
 from publication.studies import (
@@ -88,11 +88,18 @@ def _generality(study: str) -> Section:
 def _claims(study: str) -> Section:
     blocks: list[Block] = [Paragraph(f"{_description(study)}."), Paragraph(_setting(study)), Code(f"make {study}")]
     blocks += [claims_table(claims.findings(study)), claims.contenders_table(study)]
+    return Section(f"Claims: {study}", [*blocks, *_claim_figures(study)])
+
+
+def _claim_figures(study: str) -> Iterator[Figure]:
+    if study in originals.THEIR_AGENT:
+        for pair in originals.pairs(study):
+            yield from _of_game(pair, originals.plot(pair))
+        return
     for contest in contests(study):
         if len(contest.learners) > 1:
-            blocks += _of_game(contest, learning.by_steps(contest))
-        blocks += _of_game(contest, varied.plot(contest))
-    return Section(f"Claims: {study}", blocks)
+            yield from _of_game(contest, learning.by_steps(contest))
+        yield from _of_game(contest, varied.plot(contest))
 
 
 def _of_game(contest: Contest, parts: Iterable[Figure]) -> list[Figure]:
