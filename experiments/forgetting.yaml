@@ -1,6 +1,6 @@
 # The learning rate is constant, as in the earlier studies: one that falls to zero would hide forgetting.
-# PQN differs in more than the replay: it has LayerNorm and no target network. On Space Survival it also gets three times
-# the steps, which it needs to reach a peak that it could fall from.
+# PQN differs in more than the replay: it has no target network. On Space Survival it also has LayerNorm, and gets
+# three times the steps, which it needs to reach a peak that it could fall from.
 # Every run has ten validations, so none has more chances at a peak than another. Flappy Bird has frames of 42 pixels.
 # The recorded runs trained on three processors, and precision follows the processor. Seeds 0, 3 and 4 on Space Survival
 # had bfloat16, as did one or two seeds of each agent on Flappy Bird. So CPU times do not compare, and memory is rough.

@@ -2,8 +2,9 @@
 # Here it gets 60,000 steps, over which epsilon falls to the study's final value. So this tests the start of training,
 # and cannot show where its agents end. The study gives no learning rate or gamma, so those are our guesses.
 # Our recipes bring their own frames, rewards and controls: a tapped stick, and a tapped flap with no head start.
-# On Frogger and Mario their runs are those of the comparisons, which trained at another time, and Frogger's on a slower
-# processor. Flappy Bird pays 1 a frame, so its reward per step cannot grow, and that claim is tested on the other games.
+# On Frogger and Mario, our runs are those of the comparisons, which trained on other processors. On Flappy Bird ours
+# have bfloat16 and finish first, so equal CPU time falls about a third of the way through the study's runs.
+# Flappy Bird pays 1 a frame, so its reward per step can hardly grow, and that claim is tested on the other games.
 description: The settings of DeVries and Friberg on their three games, beside our recipes (about 4 core-hours)
 games:
   # Frogger and Mario keep our sticky actions and random waits, without which every test game would be the same.

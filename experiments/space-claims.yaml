@@ -47,4 +47,5 @@ claims:
   - &proposal {claim: A centre reward beats the wall penalty, by: proposed in Space_RL, of: centre, against: final / ddqn}
   - {<<: *proposal, claim: Linear epsilon beats exponential, of: linear-epsilon}
   - {<<: *proposal, claim: Adaptive epsilon beats exponential, of: adaptive-epsilon}
-  - {<<: *proposal, claim: A falling learning rate beats a constant one, of: falling-rate}
+  - {<<: *proposal, claim: A falling learning rate beats a constant one, by: proposed by DeVries and Friberg,
+     of: falling-rate}

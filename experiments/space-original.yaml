@@ -1,8 +1,10 @@
-# The write-up's recipe for its whole 4,000 episodes, in our simulator of its game. It leaves the loss, the gradient
-# clipping and the number of updates open, so those are our assumptions. Its 3,405 is a mean of ten games with a standard
-# error of 1,141, so a checkpoint reaches it if it scores over 2,264. There is a checkpoint every 200,000 steps. Ten
-# games pick the best, as in the write-up, and another ten measure it.
-description: The Space_RL write-up's exact recipe beside ours (4 to 12 core-hours, the more the longer it survives)
+# The write-up's recipe, in our simulator of its game, for the first 2,200 of its 4,000 episodes. Its best checkpoint
+# came at episode 1,800. Epsilon keeps the write-up's schedule, and so ends at 0.11. The runs began with a budget of
+# 4,000 and were cut short for their cost, so they cannot show what happens later. The write-up leaves the loss, the
+# gradient clipping and the number of updates open, so those are our assumptions. Its 3,405 is a mean of ten games with
+# a standard error of 1,141, so a checkpoint reaches it if it scores over 2,264. There is a checkpoint every 200,000
+# steps. Ten games pick the best, as in the write-up, and another ten measure it.
+description: The Space_RL write-up's exact recipe beside ours (about 4 core-hours)
 games:
   - name: write-up
     game: space-survival
@@ -17,7 +19,7 @@ agents:
     agent: ddqn
     games: [write-up]
     recipe: false
-    episodes: 4000
+    episodes: 2200
     n_envs: 1
     network: mlp
     net_arch: [128, 128]

@@ -26,6 +26,12 @@ def _stalled(each: Contender) -> str:
     return percent(mean((run.test_games.length > _STEPS_ON_MARIOS_CLOCK).mean() for run in each.finished))
 
 
+def _while_exploring(each: Contender) -> str:
+    """The reward of the training games in the last tenth of training."""
+    rewards = [history.training["reward"].y for history in each.finished_histories]
+    return spell(mean_interval([y[-len(y) // 10 :].mean() for y in rewards]))
+
+
 def account() -> Iterator[Block]:
     (space,) = contests("compare-space-survival")
     (flappy,) = contests("compare-flappy-bird")
@@ -43,9 +49,7 @@ def account() -> Iterator[Block]:
         "write_up": claims.learners("space-claims"),
         "pixel": claims.learners("pixel-claims"),
         "replay": {contest.title: claims.by_replay_size(contest) for contest in contests("forgetting")},
-        "original": {
-            pair.title: pair.contenders for study in ['pixels-original'] for pair in originals.pairs(study)
-        },
+        "original": {pair.title: pair.contenders for pair in originals.every_pair()},
         "record": {record.game: record for record in RECORDS},
         "mario_replay": mario_replay.learners[0],
         "no_bonus": no_bonus.learners[0],
@@ -54,7 +58,8 @@ def account() -> Iterator[Block]:
         "stalled": _stalled,
         "score": lambda each: spell(each.score, whole),
         "fine_score": lambda each: spell(each.score),
-        "fall": lambda each: spell(mean_interval(each.falls), whole),
+        "exploring": _while_exploring,
+        "scoring": lambda each: percent(mean((run.test_games.score > 0).mean() for run in each.finished)),
         "seeds": lambda each: listed([whole(score) for score in sorted(each.scores)]),
         "seconds": lambda each: whole(each.mean_cost("cpu_seconds")),
         "minutes": lambda each: whole(each.mean_cost("cpu_seconds") / 60),

@@ -24,9 +24,14 @@ def by_replay_size(contest: Contest) -> dict[int, Contender]:
     return {int(each.record.context.varied_agent.get("buffer_size", 0)): each for each in contest.learners}
 
 
+def game_of(contender: Contender) -> str:
+    return str(contender.record.game["game"]).removesuffix("-pixels")
+
+
 def contenders_table(study: str) -> Table:
     """A claim gives only a difference. This shows the scores on both sides of it, and what each cost."""
-    rows = sorted((each for contest in contests(study) for each in contest.ranked), key=lambda each: -each.score.value)
+    games = grouped((each for contest in contests(study) for each in contest.ranked), game_of)
+    rows = [each for game in games for each in sorted(game, key=lambda each: -each.score.value)]
     form = fixed_format(each.score for each in rows)
     columns = [
         Column("Game entry", [each.game for each in rows]),

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import takewhile
-from typing import Any
 
 from arcadelab.experiments.yaml_files import read_mapping
 from arcadelab.report.across_games import across_games
@@ -104,7 +103,7 @@ def _claim_figures(study: str) -> Iterator[Figure]:
 
 def _of_game(contest: Contest, parts: Iterable[Figure]) -> list[Figure]:
     """Tells one game's figures from another's in the same section."""
-    game = GAMES.get(contest.title, contest.title)
+    game = GAMES[claims.game_of(contest.contenders[0])]
     return [replace(part, name=f"{contest.title}-{part.name}", title=f"{game}: {part.title}") for part in parts]
 
 
@@ -112,8 +111,8 @@ def _score_tables(contest: Contest) -> Iterator[Table]:
     return (table for tables in (score_table, difference_tables) for table in tables(contest))
 
 
-def _description(study: str) -> Any:
-    return read_mapping(ROOT / f"experiments/{study}.yaml")["description"]
+def _description(study: str) -> str:
+    return str(read_mapping(ROOT / f"experiments/{study}.yaml")["description"])
 
 
 def _setting(study: str) -> str:
@@ -136,6 +135,6 @@ def _provenance() -> Section:
     )
     commands = (
         "The commands below are as they were typed, and some reuse folders that have since changed. To train a study "
-        "afresh, run make STUDY. The runs of the two replay studies on Mario first trained under the name record-mario."
+        "afresh, run make STUDY. The commands of the two replay studies on Mario name them record-mario."
     )
     return Section("Provenance", [Paragraph(text), Paragraph(commands), *provenance(results(*studies), ()).blocks])

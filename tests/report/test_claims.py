@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from synthetic_runs import write_run, write_seeds
 
+from arcadelab.cli.printing import print_claims
 from arcadelab.errors import InputError
 from arcadelab.experiments.plan import make_plan
 from arcadelab.report.build import build_report
@@ -147,3 +148,12 @@ def test_set_drops_the_claims_about_what_it_removes_and_no_others():
 def test_a_bad_claim_is_refused_before_any_training(claim, message):
     with pytest.raises(InputError, match=message):
         claims(claim)
+
+
+def test_the_terminal_shows_each_claims_verdict(study, capsys):
+    print_claims(study)
+    assert capsys.readouterr().out == ""
+    judge(study, against="b", above=0, text="A beats B")
+    print_claims(study)
+    line = "  A beats B: supported. Test score, a minus b: over 0. Measured 10.0 [7.7 to 12.3]."
+    assert capsys.readouterr().out.splitlines() == ["", "Claims:", line]

@@ -54,16 +54,29 @@ def print_plan(plan: Plan) -> None:
         rows.append([*names, f"{amount:,} {unit}", f"{job.memory_mb:,.0f}", runs])
     print()
     console().print(table(["game", "agent", "budget", "memory MB (estimate)", "runs"], rows))
-    seeds = dict.fromkeys(str(job.record.seed) for job in plan.jobs)
+    seeds = map(str, sorted({job.record.seed for job in plan.jobs}))
     print(f"\nRuns: {len(plan.jobs)}, with seeds {', '.join(seeds)}, in {plan.out}")
 
 
 def print_conclusion(conclusion: "Conclusion", out: Path) -> None:
     if len(conclusion.summary):
         print_summary(conclusion.summary, conclusion.verdicts)
+        print_claims(out)
         print(f"\nSummary: {out / SUMMARY}\nReport:  {out / REPORT / 'index.html'}")
     for job, outcome in conclusion.failures:
         print(f"error: {job.label} failed: {outcome.message}", file=sys.stderr)
+
+
+def print_claims(out: Path) -> None:
+    from arcadelab.report.claims import findings_of
+    from arcadelab.report.wording import spell
+    from arcadelab.results.claims import CLAIMS
+
+    if not (out / CLAIMS).exists():
+        return
+    print("\nClaims:")
+    for each in findings_of(out):
+        print(f"  {each.claim.claim}: {each.verdict}. {each.test}. Measured {spell(each.measured)}.")
 
 
 def print_status(top: Path) -> None:
