@@ -1,5 +1,5 @@
-# The write-up's recipe, in our simulator of its game, for the first 2,200 of its 4,000 episodes. Its best checkpoint
-# came at episode 1,800. Epsilon keeps the write-up's schedule, and so ends at 0.11. The runs began with a budget of
+# The write-up's recipe, in our simulator of its game, for the first 2,100 of its 4,000 episodes. Its best checkpoint
+# came at episode 1,800. Epsilon keeps the write-up's schedule, and so ends at 0.12. The runs began with a budget of
 # 4,000 and were cut short for their cost, so they cannot show what happens later. The write-up leaves the loss, the
 # gradient clipping and the number of updates open, so those are our assumptions. Its 3,405 is a mean of ten games with
 # a standard error of 1,141, so a checkpoint reaches it if it scores over 2,264. There is a checkpoint every 200,000
@@ -19,7 +19,7 @@ agents:
     agent: ddqn
     games: [write-up]
     recipe: false
-    episodes: 2200
+    episodes: 2100
     n_envs: 1
     network: mlp
     net_arch: [128, 128]
