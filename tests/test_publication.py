@@ -24,6 +24,7 @@ REPORT = ROOT / "report"
 MB = 10**6
 RECORDED = sorted(filter(is_recorded, (path.stem for path in ROOT.glob("experiments/*.yaml"))))
 VERDICTS = {
+    "space-original": "-?+",
     "space-claims": "++?+?????????",
     "pixel-claims": "+-?+-??????????+",
     "space-ablation": "???+++?+",
