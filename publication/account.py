@@ -49,7 +49,7 @@ def account() -> Iterator[Block]:
         "write_up": claims.learners("space-claims"),
         "pixel": claims.learners("pixel-claims"),
         "replay": {contest.title: claims.by_replay_size(contest) for contest in contests("forgetting")},
-        "original": {pair.title: pair.contenders for pair in originals.every_pair()},
+        "original": {pair.title: pair.contenders for study in originals.THEIR_AGENT for pair in originals.pairs(study)},
         "exact": {each.claim.measure: each.measured for each in claims.findings("space-original")},
         "record": {record.game: record for record in RECORDS},
         "mario_replay": mario_replay.learners[0],

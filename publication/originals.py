@@ -9,7 +9,7 @@ from arcadelab.report.contests import Contest
 from arcadelab.report.plots import learning
 from arcadelab.report.styles import assign_styles
 from publication.claims import game_of
-from publication.studies import contests, is_recorded
+from publication.studies import contests
 
 THEIR_AGENT = {"space-original": "ddqn-write-up", "pixels-original": "dqn-original"}
 _THEIRS, _OURS = "their settings", "our recipe"
@@ -27,10 +27,6 @@ def pairs(study: str) -> list[Contest]:
         named = [replace(each, name=name, style=_STYLES[name]) for each, name in ((theirs, _THEIRS), (ours, _OURS))]
         found.append(Contest(game_of(theirs), [*named, random]))
     return found
-
-
-def every_pair() -> list[Contest]:
-    return [pair for study in filter(is_recorded, THEIR_AGENT) for pair in pairs(study)]
 
 
 def plot(pair: Contest) -> Iterator[Figure]:
