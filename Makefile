@@ -42,4 +42,4 @@ bench: $(INSTALLED) ## Measure each speed beside its peer (ARGS=NAME for one ben
 docs: $(INSTALLED) ## Regenerate docs/settings.md from the settings models
 	$(BIN)/python docs/make_settings.py
 
-include src/arcadelab/experiments/project.mk
+include src/arcadelab/study/project.mk

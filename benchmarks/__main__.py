@@ -9,8 +9,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from arcadelab.experiments import machine
-from arcadelab.experiments.worker import ENVIRONMENT
+from arcadelab import machine
+from arcadelab.workers.worker import ENVIRONMENT
 
 DEFAULT = (
     *("space_env", "pixel_envs", "replay_memory", "dqn_speed", "frogger_speed", "checkpoint_cost", "two_workers"),

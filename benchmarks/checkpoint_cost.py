@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from arcadelab.envs.vec_env import make_vec_env
-from arcadelab.experiments.machine import peak_rss_mb
-from arcadelab.experiments.study import Options
+from arcadelab.machine import peak_rss_mb
 from arcadelab.results.checkpoints import Checkpoints
+from arcadelab.study.schema import Options
 from benchmarks.replay_memory import random_play
 from benchmarks.timing import our_agent, row, steps_per_second
 

@@ -8,7 +8,7 @@ import stable_baselines3 as sb3
 from stable_baselines3.common.logger import Logger
 
 from arcadelab.envs.vec_env import make_vec_env
-from arcadelab.experiments.plan import make_plan
+from arcadelab.study.plan import make_plan
 from benchmarks.timing import EachStep, our_agent, row
 
 SCORE, GAMES, PATIENCE = 3405, 30, 40

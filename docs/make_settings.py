@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from arcadelab.agents import settings as agents
 from arcadelab.envs.pixels.settings import PixelSettings
 from arcadelab.envs.registry import settings_class
-from arcadelab.experiments.claims import ClaimTerms
-from arcadelab.experiments.study import AgentTerms, Evaluation, GameTerms, Study
+from arcadelab.study.claim_entries import ClaimTerms
+from arcadelab.study.schema import AgentTerms, Evaluation, GameTerms, Study
 
 PAGE = Path(__file__).with_name("settings.md")
 INTRODUCTION = """\

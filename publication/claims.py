@@ -25,7 +25,7 @@ def by_replay_size(contest: Contest) -> dict[int, Contender]:
 
 
 def game_of(contender: Contender) -> str:
-    return str(contender.record.game["game"]).removesuffix("-pixels")
+    return str(contender.record.game.kind).removesuffix("-pixels")
 
 
 def contenders_table(study: str) -> Table:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from arcadelab.experiments.yaml_files import read_mapping
 from arcadelab.report.across_games import across_games
 from arcadelab.report.blocks import Block, Bullets, Code, Column, Figure, Heading, Paragraph, Section, Table, Verdict
 from arcadelab.report.claims import claims_table
@@ -13,6 +12,7 @@ from arcadelab.report.plots import costs, learning, scores, varied
 from arcadelab.report.provenance import provenance
 from arcadelab.report.tables import cost_table, difference_tables, score_table
 from arcadelab.report.verdicts import verdict
+from arcadelab.study.yaml_files import read_mapping
 from publication import claims, generality, originals
 from publication.account import account
 from publication.records import RECORDS, headline, targets

@@ -12,9 +12,9 @@ import pandas as pd
 import psutil
 import torch
 
-from arcadelab.experiments.plan import make_plan
-from arcadelab.experiments.run import carry_out
 from arcadelab.results.model import read_weights
+from arcadelab.study.plan import make_plan
+from arcadelab.training.run import carry_out
 
 TESTS = Path(__file__).parent
 QUICK = {"seeds": 1, "video_seconds": 0, "evaluation": {"episodes": 2, "test_episodes": 3, "max_steps": 20}}

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from arcadelab.experiments.existing import state_of
-from arcadelab.experiments.library import built_in_models
-from arcadelab.experiments.plan import make_plan
-from arcadelab.experiments.stored_runs import StoredRun
 from arcadelab.report.build import CONTENTS, text_files
 from arcadelab.report.formats.layout import Layout
 from arcadelab.report.summary import summarize
 from arcadelab.results.reading import read_results
+from arcadelab.study.library import built_in_models
+from arcadelab.study.plan import make_plan
+from arcadelab.training.stored_runs import StoredRun
+from arcadelab.workers.existing import state_of
 from publication import claims, generality
 from publication.readme import README, current_readme
 from publication.records import RECORDS

@@ -9,18 +9,18 @@ from typing import Any, Literal
 import pandas as pd
 
 from arcadelab.errors import InputError, suggest
-from arcadelab.experiments.job import Job, Outcome
-from arcadelab.experiments.plan import Plan, make_plan
-from arcadelab.experiments.reuse import reuse_runs
-from arcadelab.experiments.runner import Observer, run_jobs
 from arcadelab.paths import user_path
 from arcadelab.report.summary import summarize, write_summary
 from arcadelab.results.claims import write_claims
 from arcadelab.results.files import REPORT, SUMMARY
-from arcadelab.results.locks import claim
+from arcadelab.results.locks import locked
 from arcadelab.results.reading import read_results
 from arcadelab.results.record import find_runs
 from arcadelab.results.trials import studies_without_trials
+from arcadelab.study.job import Job, Outcome
+from arcadelab.study.plan import Plan, make_plan
+from arcadelab.workers.reuse import reuse_runs
+from arcadelab.workers.runner import Observer, run_jobs
 
 __all__ = ["InputError", "load_policy", "load_results", "run_study"]
 
@@ -36,7 +36,7 @@ class Conclusion:
 
 def carry_out_plan(plan: Plan, workers: int | None, scheduler: str | None, observer: Observer) -> Conclusion:
     """Run what is left of a plan, and write its summary and report."""
-    with claim(plan.out):
+    with locked(plan.out):
         write_claims(plan.out, plan.claims)
         reused = reuse_runs(plan.jobs, plan.study.reuse)
         if plan.study.reuse:
@@ -97,6 +97,6 @@ def load_policy(run_dir: str | Path) -> Any:
 
     For a game with `pixels: true`, those are the observations of `PixelPipeline` with the run's settings.
     """
-    from arcadelab.experiments import stored_runs
+    from arcadelab.training import stored_runs
 
     return stored_runs.load_policy(run_dir)

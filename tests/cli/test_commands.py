@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 import arcadelab
 from arcadelab.cli.main import app
 from arcadelab.errors import InputError
-from arcadelab.results.locks import claim
+from arcadelab.results.locks import locked
 
 DQN = {"agent": "dqn", "name": "[bold]dqn", "learning_starts": 50, "batch_size": 8, "net_arch": [8]}
 STUDY = {"games": ["CartPole-v1"], "agents": ["random", DQN], "seeds": 2, "steps": 200}
@@ -106,7 +106,7 @@ def test_train_is_a_study_of_one_run_and_finds_a_module_in_the_current_folder(tm
 
 def test_bad_input_a_busy_folder_and_an_unwritable_one_exit_with_2(tmp_path):
     study = write_study(tmp_path, **STUDY)
-    with claim(tmp_path / "busy"):
+    with locked(tmp_path / "busy"):
         for arguments, message in {
             ("--set", "gama=1"): "Did you mean 'gamma'?",
             ("--out", tmp_path / "busy"): "another command is writing here",

@@ -22,7 +22,7 @@ from running import (
     write_study,
 )
 
-from arcadelab.experiments.plan import make_plan
+from arcadelab.study.plan import make_plan
 
 STUDY = {
     "games": [{"game": "space-survival", "frame_skip": 10}],

@@ -4,13 +4,13 @@ from synthetic_runs import write_run, write_seeds
 
 from arcadelab.cli.printing import print_claims
 from arcadelab.errors import InputError
-from arcadelab.experiments.plan import make_plan
 from arcadelab.report.build import build_report
 from arcadelab.report.claims import findings_of
 from arcadelab.report.history import peak_scores
 from arcadelab.results.claims import Claim, write_claims
 from arcadelab.results.logs import RunLogs
 from arcadelab.results.reading import read_results
+from arcadelab.study.plan import make_plan
 
 T_WITH_2, T_WITH_4 = 4.302653, 2.776445  # Student's 97.5% points, by degrees of freedom
 

@@ -5,14 +5,14 @@ from concurrent.futures import Future
 
 import pytest
 
-from arcadelab.experiments import runner
-from arcadelab.experiments.job import Outcome
 from arcadelab.report import build, tuning
 from arcadelab.results.files import CHECKPOINTS, RECORD
 from arcadelab.results.logs import RunLogs
 from arcadelab.results.record import read_record, write_record
+from arcadelab.study.job import Outcome
 from arcadelab.tuning.plan import plan_search
 from arcadelab.tuning.search import carry_out_search
+from arcadelab.workers import runner
 
 SEARCH = {
     "game": "CartPole-v1",

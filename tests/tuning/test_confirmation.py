@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from arcadelab.experiments.job import Outcome
-from arcadelab.experiments.plan import make_plan
 from arcadelab.results.record import find_runs, read_record
+from arcadelab.study.job import Outcome
+from arcadelab.study.plan import make_plan
 
 GAMMAS = {"space": {"gamma": [0.99, 0.9, 0.8]}}  # the first is the recipe's
 
@@ -79,14 +79,14 @@ def test_the_effort_is_recorded_and_follows_a_lengthened_search(lab):
 
 def test_each_agent_keeps_its_own_winning_game_settings(lab, tmp_path):
     (tmp_path / "pole.yaml").write_text("game: CartPole-v1\nreward_scale: 0.5\n")
-    lab.skill = lambda job, phase: job.game.frame_skip * (1 if job.record.agent["agent"] == "ppo" else -1)
+    lab.skill = lambda job, phase: job.game.frame_skip * (1 if job.record.agent.kind == "ppo" else -1)
     agents = ["ppo", "dqn", {"agent": "a2c", "space": {"gamma": [0.99, 0.5]}}]
     confirm = {"top": 1, "seeds": 2, "steps": 5000}
     finding = lab.search(
         game=str(tmp_path / "pole.yaml"), agent=agents, space={"frame_skip": [1, 2, 3]}, confirm=confirm
     )
     jobs = [job for job in make_plan(lab.out / "best.yaml").jobs if job.record.seed == 0]
-    assert [(job.record.agent["name"], job.game.frame_skip) for job in jobs] == [("ppo", 3), ("dqn", 1), ("a2c", 1)]
+    assert [(job.record.agent.name, job.game.frame_skip) for job in jobs] == [("ppo", 3), ("dqn", 1), ("a2c", 1)]
     assert {(job.game.reward_scale, job.record.budget.steps) for job in jobs} == {(0.5, 5000)}
     assert finding.verdicts[0].endswith("Their games differ in frame_skip.")
     assert str(tmp_path) not in (lab.out / "best.yaml").read_text()

@@ -5,7 +5,7 @@ import pytest
 from arcadelab.agents.registry import AGENTS
 from arcadelab.agents.settings import LearnerSettings
 from arcadelab.errors import InputError
-from arcadelab.experiments.library import BUILT_IN, SEARCHES
+from arcadelab.study.library import BUILT_IN, SEARCHES
 from arcadelab.tuning.defaults import default_space
 from arcadelab.tuning.plan import plan_search
 
@@ -94,7 +94,9 @@ def test_a_recipe_that_is_set_reaches_the_trials():
 
 def test_a_pipeline_that_is_turned_off_stays_off_in_the_trials():
     search = {"game": {"game": "toy_envs:Screen-v0", "pixels": True}, "agent": "ppo"}
-    assert not any("frame_stack" in job.record.game for job in plan_search(search, None, ["pixels=false"]).extreme_jobs)
+    assert not any(
+        "frame_stack" in job.record.game.settings for job in plan_search(search, None, ["pixels=false"]).extreme_jobs
+    )
 
 
 def test_a_new_agent_gets_the_space_that_every_learner_has():

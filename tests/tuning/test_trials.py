@@ -9,8 +9,8 @@ import pytest
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 
 from arcadelab.errors import InputError
-from arcadelab.experiments.job import Outcome
 from arcadelab.results.searches import TrialRecord
+from arcadelab.study.job import Outcome
 from arcadelab.tuning.sampling import propose
 
 

@@ -7,8 +7,8 @@ import time
 import pandas as pd
 
 from arcadelab.cli.tuning import tune
-from arcadelab.experiments.plan import make_plan
 from arcadelab.results.record import find_runs, read_record
+from arcadelab.study.plan import make_plan
 
 SEARCH = """
 game: CartPole-v1

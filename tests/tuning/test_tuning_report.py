@@ -9,11 +9,11 @@ import pytest
 
 from arcadelab.cli.reporting import report_on
 from arcadelab.errors import InputError
-from arcadelab.experiments.job import Outcome
 from arcadelab.report.blocks import Figure, Table, Verdict
 from arcadelab.report.formats.pictures import figure_files
 from arcadelab.results.searches import read_search
 from arcadelab.results.trials import studies_without_trials
+from arcadelab.study.job import Outcome
 
 SPACE = {"learning_rate": {"low": 1e-5, "high": 1e-1, "log": True}, "net_arch": [[128, 128], [8]]}
 

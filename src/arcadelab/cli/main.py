@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from arcadelab.errors import InputError, is_disk_full
-from arcadelab.experiments.machine import stop_signals
+from arcadelab.machine import stop_signals
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -41,7 +41,7 @@ def run(
     scheduler: Scheduler = None,
 ) -> None:
     """Run a study and write its report. The same command continues an interrupted one."""
-    from arcadelab.experiments.plan import make_plan
+    from arcadelab.study.plan import make_plan
 
     _carry_out(make_plan(study, out, sets or ()), workers, scheduler, dry_run)
 
@@ -59,9 +59,9 @@ def train(
     dry_run: DryRun = False,
 ) -> None:
     """Train one agent on one game: a study of one run."""
-    from arcadelab.experiments.library import is_yaml_path
-    from arcadelab.experiments.plan import make_plan
-    from arcadelab.experiments.yaml_files import parse_yaml
+    from arcadelab.study.library import is_yaml_path
+    from arcadelab.study.plan import make_plan
+    from arcadelab.study.yaml_files import parse_yaml
 
     name = f"{Path(game).stem if is_yaml_path(game) else game}-{agent}".casefold()
     study = {"name": name, "games": [game], "agents": [agent], "seeds": [seed]}
@@ -135,7 +135,7 @@ def export(
     models: Annotated[bool, typer.Option("--models", help="Add the weights, without optimizer state.")] = False,
 ) -> None:
     """Copy the small files that a report needs, to share them or keep them in git."""
-    from arcadelab.experiments.exporting import export_runs
+    from arcadelab.training.exporting import export_runs
 
     runs, size = export_runs(folder, out, with_models=models)
     print(f"Runs copied to {out}: {runs}, in {size / 2**20:.1f} MB.")
@@ -183,7 +183,7 @@ def list_names() -> None:
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Start a project of your own, with copies of the built-in YAML files and a Makefile."""
-    from arcadelab.experiments.project import start_project
+    from arcadelab.study.project import start_project
 
     written, kept = start_project(folder)
     print(f"Wrote {written} files to {folder}{f', and kept {kept} that were there' if kept else ''}.")

@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 
 from arcadelab.cli.terminal import number, percent, printable
+from arcadelab.envs.registry import make_batch
 from arcadelab.errors import InputError
 
 
 def _open(folder: Path) -> Any:
-    from arcadelab.experiments.library import find_run
     from arcadelab.results.record import read_record
+    from arcadelab.study.library import find_run
 
     read_record(find_run(folder))  # a wrong path is refused before torch is loaded
     import torch
 
-    from arcadelab.experiments.stored_runs import StoredRun
+    from arcadelab.training.stored_runs import StoredRun
 
     torch.set_num_threads(1)  # as in the run, so that the same games give the same scores
     return StoredRun(folder)
@@ -32,8 +33,8 @@ def evaluate_run(folder: Path, episodes: int | None, as_json: bool, trust: bool)
     scores = [row["score"] for row in rows]
     successes = [row["success"] for row in rows if row["success"] is not None]
     result = {
-        "game": run.record.game["name"],
-        "agent": run.record.agent["name"],
+        "game": run.record.game.name,
+        "agent": run.record.agent.name,
         "seed": run.record.seed,
         "episodes": len(rows),
         "mean": float(np.mean(scores)),
@@ -57,9 +58,9 @@ def watch_run(
 ) -> None:
     run = _open(folder)
     from arcadelab.envs.display import show, write_video
-    from arcadelab.experiments.evaluation import choose
-    from arcadelab.experiments.seeds import game_seeds, seed_globals
-    from arcadelab.experiments.videos import pictures_of
+    from arcadelab.training.evaluation import choose
+    from arcadelab.training.seeds import game_seeds, seed_globals
+    from arcadelab.training.videos import pictures_of
 
     game = run.game(trust)
     if agent_view and not game.channels_per_frame():
@@ -67,7 +68,7 @@ def watch_run(
     seed = game_seeds(run.record.seed, "test", episode + 1)[-1]
     seed_globals(seed)
     run.policy.action_space.seed(seed)
-    with closing(game.make_batch(run.kind, 1, draw=True)) as batch:
+    with closing(make_batch(run.kind, game, 1, draw=True)) as batch:
         steps = math.ceil(min(run.protocol.max_steps, (seconds or math.inf) * batch.steps_per_second))
         pictures = pictures_of(
             batch,
@@ -79,7 +80,7 @@ def watch_run(
         if video:
             write_video(pictures, video, batch.steps_per_second)
         else:
-            show(pictures, batch.steps_per_second, f"{run.record.agent['name']} on {run.record.game['name']}")
+            show(pictures, batch.steps_per_second, f"{run.record.agent.name} on {run.record.game.name}")
         within = f" within {seconds:g} s" if seconds else ""
         print(
             f"Score {number(batch.scores()[0])}{within}{', a success' * bool(batch.success(0))}.",
@@ -89,10 +90,10 @@ def watch_run(
 
 def play_game(name: str, sets: Sequence[str]) -> None:
     from arcadelab.envs.display import play
-    from arcadelab.experiments.entries import read_entry
-    from arcadelab.experiments.games import resolve_games
-    from arcadelab.experiments.overrides import SOURCE, Overrides
-    from arcadelab.experiments.study import Study
+    from arcadelab.study.entries import read_entry
+    from arcadelab.study.game_entries import resolve_games
+    from arcadelab.study.overrides import SOURCE, Overrides
+    from arcadelab.study.schema import Study
 
     overrides = Overrides(sets)
     study = Study(name="play", games=[name], agents=["random"])

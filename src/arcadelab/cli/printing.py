@@ -12,16 +12,16 @@ from arcadelab.cli.progress import share_done
 from arcadelab.cli.reporting import print_summary
 from arcadelab.cli.terminal import console, duration, number, printable, table
 from arcadelab.errors import InputError
-from arcadelab.experiments.existing import state_of
-from arcadelab.experiments.library import GAME_FILES, SEARCHES, STUDIES, built_in_models, files_of
-from arcadelab.experiments.plan import Plan
-from arcadelab.experiments.reuse import reusable
-from arcadelab.experiments.yaml_files import read_mapping
 from arcadelab.results.files import REPORT, SUMMARY
-from arcadelab.results.locks import is_claimed
+from arcadelab.results.locks import is_locked
 from arcadelab.results.record import cut_files, find_runs, read_record
 from arcadelab.results.searches import TRIALS
 from arcadelab.results.versioned import NewerFormatError
+from arcadelab.study.library import GAME_FILES, SEARCHES, STUDIES, built_in_models, files_of
+from arcadelab.study.plan import Plan
+from arcadelab.study.yaml_files import read_mapping
+from arcadelab.workers.existing import state_of
+from arcadelab.workers.reuse import reusable
 
 if TYPE_CHECKING:
     from arcadelab.api import Conclusion
@@ -39,14 +39,14 @@ def print_plan(plan: Plan) -> None:
     to_reuse = reusable(plan.jobs, plan.study.reuse)
     for job in plan.jobs:
         state = "to reuse" if job.folder in to_reuse else state_of(job)
-        states.setdefault((job.record.game["name"], job.record.agent["name"]), Counter())[state] += 1
+        states.setdefault((job.record.game.name, job.record.agent.name), Counter())[state] += 1
     firsts = plan.jobs[: len(states)]
-    for name, group in groupby(firsts, lambda job: job.record.game["name"]):
+    for name, group in groupby(firsts, lambda job: job.record.game.name):
         jobs = list(group)
-        _print_settings(name, jobs[0].record.game, "")
+        _print_settings(name, jobs[0].record.game.model_dump(), "")
         _print_settings("evaluation", jobs[0].record.evaluation, "  ")
         for job in jobs:
-            _print_settings(job.record.agent["name"], job.record.agent, "  ")
+            _print_settings(job.record.agent.name, job.record.agent.model_dump(), "  ")
     rows = []
     for job, (names, counts) in zip(firsts, states.items(), strict=True):
         ((unit, amount),) = job.record.budget.model_dump(exclude_none=True).items()
@@ -90,7 +90,7 @@ def print_status(top: Path) -> None:
             remarks.append(str(error))
             continue
         state: str = record.status
-        if state == "running" and not is_claimed(folder):
+        if state == "running" and not is_locked(folder):
             state = "interrupted"
         if state == "finished" and (cut := cut_files(folder, record)):
             state = "damaged"
@@ -99,7 +99,7 @@ def print_status(top: Path) -> None:
             remarks.append(f"{folder}: {record.error}")
         progress = [f"{share_done(record):.0%}", f"{record.steps:,}", number(record.latest_score)]
         in_a_trial = " (trial)" * (TRIALS in folder.relative_to(top).parts[:-3])
-        names = [record.game["name"], record.agent["name"] + in_a_trial, str(record.seed), state]
+        names = [record.game.name, record.agent.name + in_a_trial, str(record.seed), state]
         rows.append([*names, *progress, duration(record.cpu_seconds)])
     if not rows and not remarks:
         raise InputError(f"{top}: no runs here. Give the output folder of a study.")
@@ -118,7 +118,7 @@ def _description(path: Path) -> str:
 
 def _model_description(folder: Path) -> str:
     record = read_record(folder)
-    return f"{record.agent['name']}, which scores {number(record.latest_score)}: arcadelab watch {folder.name}"
+    return f"{record.agent.name}, which scores {number(record.latest_score)}: arcadelab watch {folder.name}"
 
 
 def print_library() -> None:

@@ -11,9 +11,9 @@ from rich.live import Live
 
 from arcadelab.cli.terminal import console, duration, number, table
 from arcadelab.errors import InputError
-from arcadelab.experiments.job import Job, Outcome
-from arcadelab.experiments.runner import Observer
 from arcadelab.results.record import RunRecord, read_record
+from arcadelab.study.job import Job, Outcome
+from arcadelab.workers.runner import Observer
 
 _SECONDS_BETWEEN_LINES = 20
 _HEADINGS = ("run", "done", "steps", "score", "steps/s", "left")

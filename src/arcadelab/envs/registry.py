@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from arcadelab.envs.batch import GameBatch
 from arcadelab.envs.settings import GameSettings
 
 GAMES = {
@@ -22,3 +23,7 @@ def settings_class(game: str, *, pixels: bool = False) -> type[GameSettings]:
     module, name = GAMES.get(game, other).split(":")
     found: type[GameSettings] = getattr(import_module(module), name)
     return found
+
+
+def make_batch(game: str, settings: GameSettings, size: int, *, draw: bool = False) -> GameBatch:
+    return settings.make_batch(game, size, draw=draw)

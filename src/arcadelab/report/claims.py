@@ -48,7 +48,7 @@ def findings_of(study: Path) -> list[Finding]:
     """From the study's own runs alone, since merging can rename contenders or add seeds that were not planned."""
     claims = read_claims(study)
     found = contenders_of(read_results([study])) if claims and find_runs(study) else []
-    by_names = {(each.record.game["name"], each.record.agent["name"]): each for each in found}
+    by_names = {(each.record.game.name, each.record.agent.name): each for each in found}
     findings = []
     for claim in claims:
         sides = [by_names.get(names) for names in (claim.of, claim.against) if names]

@@ -105,8 +105,7 @@ def contests_of(results: Results) -> list[Contest]:
 
 def rules_of_game(contender: Contender) -> dict[str, Any]:
     """The game's settings without its name and the training aids, which leave scores comparable."""
-    record = contender.record
-    return {key: value for key, value in record.game.items() if key not in ("name", *record.context.training_aids)}
+    return contender.runs[0].rules
 
 
 def _entries(group: list[Contender]) -> list[str]:
@@ -117,7 +116,7 @@ def _title(group: list[Contender]) -> str:
     if len(_entries(group)) == 1:
         return group[0].game
     origins = {contender.record.context.game_entry for contender in group}
-    return (origins.pop() if len(origins) == 1 else "") or str(group[0].record.game["game"])
+    return (origins.pop() if len(origins) == 1 else "") or str(group[0].record.game.kind)
 
 
 def _named(group: list[Contender]) -> list[Contender]:

@@ -75,8 +75,10 @@ def _state(run: Run) -> str:
 def _resolved(contender: Contender) -> dict[str, Any]:
     record = contender.record
     return {
-        **{key: value for key, value in record.agent.items() if key != "name"},
-        **{f"game.{key}": value for key, value in record.game.items() if key != "name"},
+        "agent": record.agent.kind,
+        **record.agent.settings,
+        "game.game": record.game.kind,
+        **{f"game.{key}": value for key, value in record.game.settings.items()},
         **{f"budget.{key}": value for key, value in record.budget.model_dump(exclude_none=True).items()},
         **{f"evaluation.{key}": value for key, value in record.evaluation.items()},
         "tuning trials": record.context.tuning_trials,

@@ -16,8 +16,10 @@ def unequal_terms(contest: Contest) -> dict[str, str]:
     aids = sorted({key for learner in learners for key in learner.record.context.training_aids})
     found = {
         "budget": _who_had(learners, _budget),
-        "network": differing(learners, lambda each: {key: each.record.agent.get(key) for key in BODY_KEYS}),
-        "preprocessing or reward": differing(learners, lambda each: {key: each.record.game.get(key) for key in aids}),
+        "network": differing(learners, lambda each: {key: each.record.agent.settings.get(key) for key in BODY_KEYS}),
+        "preprocessing or reward": differing(
+            learners, lambda each: {key: each.record.game.settings.get(key) for key in aids}
+        ),
         "tuning effort": _who_had(learners, lambda each: counted(each.record.context.tuning_trials, "trial")),
         "evaluation": differing(contest.contenders, lambda each: each.runs[0].protocol),
     }

@@ -95,9 +95,7 @@ def read_confirmations(folder: Path) -> list[Confirmation]:
     for arm in search.arms:
         contenders = {}
         for each in arm.candidates:
-            own = [
-                run for run in runs if (run.record.game["name"], run.record.agent["name"]) == (each.game, each.agent)
-            ]
+            own = [run for run in runs if (run.record.game.name, run.record.agent.name) == (each.game, each.agent)]
             if own:
                 contenders[each.trial] = Contender(each.game, each.agent, trial_name(each.trial), own)
         confirmations.append(Confirmation(search, arm, contenders))

@@ -16,14 +16,14 @@ from arcadelab.report.terms import differing, unequal_terms
 
 def variants(contests: Sequence[Contest]) -> Iterator[Section]:
     """Compares each agent with itself under the other rules."""
-    for family in grouped(contests, lambda contest: contest.contenders[0].record.game["game"]):
+    for family in grouped(contests, lambda contest: contest.contenders[0].record.game.kind):
         learners = [(contest, learner) for contest in family for learner in contest.learners]
         one_agent = len({learner.agent for _, learner in learners}) == 1
         contest_of = {
             replace(learner, name=learner.game if one_agent else f"{learner.agent} on {learner.game}"): contest
             for contest, learner in learners
         }
-        mixed = Contest(f"Variants of {family[0].contenders[0].record.game['game']}", list(contest_of))
+        mixed = Contest(f"Variants of {family[0].contenders[0].record.game.kind}", list(contest_of))
         pairs = [
             (one, other)
             for one, other in combinations(mixed.ranked, 2)

@@ -12,7 +12,7 @@ LOCK = ".lock"
 
 
 @contextmanager
-def claim(folder: Path, patience_seconds: float = 0.5) -> Iterator[None]:
+def locked(folder: Path, patience_seconds: float = 0.5) -> Iterator[None]:
     """Create the folder, and be its only writer."""
     lock = FileLock(folder / LOCK)
     try:
@@ -28,7 +28,7 @@ def claim(folder: Path, patience_seconds: float = 0.5) -> Iterator[None]:
         lock.release()
 
 
-def is_claimed(folder: Path) -> bool:
+def is_locked(folder: Path) -> bool:
     if not (folder / LOCK).exists():
         return False
     try:

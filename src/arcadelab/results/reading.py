@@ -78,14 +78,14 @@ def read_results(folders: Sequence[Path]) -> Results:
                 message = str(error).replace(str(folder / RECORD), f"{shown_as}/{RECORD}")
                 unreadable[folder.resolve()] = message
                 continue
-            run = Run(record.game["name"], record.agent["name"], record, folder.resolve(), shown_as, record.status)
-            identity = _text([record.game, _agent_settings(run), record.seed])
+            run = Run(record.game.name, record.agent.name, record, folder.resolve(), shown_as, record.status)
+            identity = _text([record.game.model_dump(), _agent_settings(run), record.seed])
             runs[identity] = max(runs.get(identity, run), run, key=_completeness)
     if not runs:
         reason = next(iter(unreadable.values()), "Give the output folder of a study.")
         raise InputError(f"{', '.join(map(str, folders))}: no readable runs here. {reason}")
     found = list(runs.values())
-    _keep_apart(found, "game", lambda run: run.record.game)
+    _keep_apart(found, "game", lambda run: run.record.game.model_dump())
     for game in _grouped(found, lambda run: run.game):
         _keep_apart(game, "agent", _agent_settings)
     found.sort(key=lambda run: (run.game, run.agent, run.record.seed))
@@ -123,7 +123,11 @@ def _completeness(run: Run) -> tuple[bool, int, int, int]:
 
 def _agent_settings(run: Run) -> dict[str, Any]:
     budget = {} if run.is_baseline else run.record.budget.model_dump(exclude_none=True)
-    return {**run.record.agent, **budget, **{f"evaluation.{key}": value for key, value in run.protocol.items()}}
+    return {
+        **run.record.agent.model_dump(),
+        **budget,
+        **{f"evaluation.{key}": value for key, value in run.protocol.items()},
+    }
 
 
 def _grouped(runs: Sequence[Run], key: Callable[[Run], str]) -> list[list[Run]]:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field
 
 from arcadelab.errors import InputError
 from arcadelab.results.files import EVALUATIONS, MODEL, MONITOR, PROGRESS, RECORD, atomic_write
@@ -52,12 +52,38 @@ class Video(BaseModel):
     cut: bool  # the game went on for longer
 
 
+class _Configured(BaseModel):
+    """A name, and beside it every resolved setting."""
+
+    model_config = ConfigDict(extra="allow", serialize_by_alias=True, ser_json_inf_nan="constants")
+
+    name: str
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
+
+
+class GameRecord(_Configured):
+    kind: str = Field(alias="game")  # a built-in game or a Gymnasium id
+
+
+class AgentRecord(_Configured):
+    kind: str = Field(alias="agent")
+
+    @property
+    def learns(self) -> bool:
+        return self.kind != "random"
+
+
 class RunRecord(BaseModel):
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+
     format: int = FORMAT
     status: Literal["running", "finished", "failed"] = "running"
     error: str | None = None
-    game: dict[str, Any]  # `name`, `game`, and every resolved setting
-    agent: dict[str, Any]  # `name`, `agent`, and every resolved setting
+    game: GameRecord
+    agent: AgentRecord
     seed: int
     budget: Budget
     evaluation: dict[str, Any]
@@ -80,13 +106,6 @@ class RunRecord(BaseModel):
     file_sizes: dict[str, int] = {}  # of a finished run's logs and model, so that a cut file is noticed
     versions: dict[str, str] = {}
     hardware: dict[str, Any] = {}
-
-    @field_validator("game", "agent")
-    @classmethod
-    def _is_named(cls, section: dict[str, Any], info: Any) -> dict[str, Any]:
-        if not all(isinstance(section.get(key), str) for key in ("name", info.field_name)):
-            raise ValueError(f"needs the texts 'name' and '{info.field_name}'")
-        return section
 
 
 def write_record(folder: Path, record: RunRecord, *, durable: bool = True) -> None:

@@ -42,13 +42,19 @@ class Run:
         """What it trained on. Virtual machines give one name to processors of several generations."""
         return tuple(self.record.hardware.get(key) for key in ("cpu", "device", "native_bfloat16"))
 
+    @property
+    def rules(self) -> dict[str, Any]:
+        """What makes its game this one. Names and training aids are left out, since they leave scores comparable."""
+        game, aids = self.record.game, self.record.context.training_aids
+        return {"game": game.kind} | {key: value for key, value in game.settings.items() if key not in aids}
+
     @cached_property
     def test_games(self) -> pd.DataFrame:
         return self.evaluations[self.evaluations["phase"] == "test"]
 
     @property
     def is_baseline(self) -> bool:
-        return bool(self.record.agent["agent"] == "random")
+        return not self.record.agent.learns
 
     @property
     def protocol(self) -> dict[str, Any]:

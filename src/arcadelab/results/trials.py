@@ -33,7 +33,7 @@ def validation_curve(folder: Path) -> Curve:
     if not (folder / RECORD).exists():
         return []
     record = read_record(folder)
-    games = Run(record.game["name"], record.agent["name"], record, folder, folder.name, "running").evaluations
+    games = Run(record.game.name, record.agent.name, record, folder, folder.name, "running").evaluations
     steps = games[games["phase"] == "validation"].groupby("step")["score"]
     means = steps.mean()[steps.count() == record.evaluation["episodes"]]
     return [(int(step), float(score)) for step, score in means.items()]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from arcadelab.errors import InputError
-from arcadelab.experiments.job import Job
 from arcadelab.results.searches import RECIPE_TRIAL
+from arcadelab.study.job import Job
 from arcadelab.tuning.space import SIDES, Dimension, Point, changed
 
 
@@ -28,7 +28,7 @@ class Arm:
 
     @property
     def recipe_point(self) -> Point:
-        return {each.name: getattr(self.recipe.record, each.side)[each.key] for each in self.space}
+        return {each.name: getattr(self.recipe.record, each.side).settings[each.key] for each in self.space}
 
     def _values(self, point: Point, side: str) -> dict[str, Any]:
         return {each.key: point[each.name] for each in self.space if each.side == side and each.name in point}
@@ -56,7 +56,7 @@ class Arm:
         game, agent = entries["game"], entries["agent"]
         name = f"{self.name}-{label}" if label else self.name
         if any(each.side == "game" for each in self.space):
-            game["name"] = f"{self.recipe.record.game['name']}-{name}"
+            game["name"] = f"{self.recipe.record.game.name}-{name}"
             agent["games"] = [game["name"]]
         elif label:
             agent["name"] = name

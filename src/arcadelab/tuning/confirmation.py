@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from arcadelab.errors import InputError
-from arcadelab.experiments.existing import state_of
-from arcadelab.experiments.job import Job, Outcome
-from arcadelab.experiments.library import is_yaml_path
-from arcadelab.experiments.plan import make_plan
-from arcadelab.experiments.runner import Observer, run_jobs
 from arcadelab.results.files import RECORD
-from arcadelab.results.locks import claim
+from arcadelab.results.locks import locked
 from arcadelab.results.record import read_record, write_record
 from arcadelab.results.searches import CONFIRM, RECIPE_TRIAL, ArmRecord, Candidate, TrialRecord
+from arcadelab.study.job import Job, Outcome
+from arcadelab.study.library import is_yaml_path
+from arcadelab.study.plan import make_plan
 from arcadelab.tuning.arms import Arm, trial_label
 from arcadelab.tuning.plan import SearchPlan
 from arcadelab.tuning.scoring import marks_of, mean_curve, value_of
+from arcadelab.workers.existing import state_of
+from arcadelab.workers.runner import Observer, run_jobs
 
 
 def shortlist(record: ArmRecord, top: int) -> list[TrialRecord]:
@@ -57,10 +57,10 @@ def confirm(
         return []
     observer.note("Confirming the best trials and the recipe on fresh seeds.")
     seed_by_seed = [job for jobs in zip(*(jobs for *_, jobs in entrants), strict=True) for job in jobs]
-    with claim(plan.out / CONFIRM):
+    with locked(plan.out / CONFIRM):
         failures = run_jobs(seed_by_seed, workers, scheduler, observer)
         for record, trial, jobs in entrants:
-            names = {side: getattr(jobs[0].record, side)["name"] for side in ("game", "agent")}
+            names = {side: getattr(jobs[0].record, side).name for side in ("game", "agent")}
             record.candidates.append(Candidate(trial=trial.number, validation=_validation(plan, jobs), **names))
             _update_effort(jobs)
     for record in records:

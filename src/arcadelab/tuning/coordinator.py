@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arcadelab.errors import InputError
-from arcadelab.experiments.existing import state_of
-from arcadelab.experiments.job import Job, Outcome
-from arcadelab.experiments.pools import Pool
-from arcadelab.experiments.runner import Observer, collect
 from arcadelab.results.searches import RECIPE_TRIAL, TrialOutcome, TrialRecord
 from arcadelab.results.trials import clear_trial, retire_trial, trial_folder
+from arcadelab.study.job import Job, Outcome
 from arcadelab.tuning.ledger import Ledger
 from arcadelab.tuning.plan import SearchPlan
 from arcadelab.tuning.sampling import propose
 from arcadelab.tuning.scoring import cost_of, cpu_seconds_of, mean_curve, value_of
+from arcadelab.workers.existing import state_of
+from arcadelab.workers.pools import Pool
+from arcadelab.workers.runner import Observer, collect
 
 MOST_FAILURES_IN_A_ROW = 5  # by then the fault is not in the settings, and more trials would only spend the budget
 

@@ -28,7 +28,7 @@ def _terms(plan: SearchPlan, arm: Arm) -> dict[str, Any]:
     terms |= {"steps": plan.steps, "pruner": search.chosen_pruner}
     terms |= search.model_dump(mode="json", include={"seeds", "sampler", "prune_after", "objective", "cost"})
     for side in ("game", "agent", "evaluation"):
-        terms |= {f"{side}.{key}": value for key, value in getattr(recipe, side).items()}
+        terms |= {f"{side}.{key}": value for key, value in recipe.model_dump()[side].items()}
     return terms
 
 

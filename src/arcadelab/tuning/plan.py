@@ -11,18 +11,18 @@ from typing import Any
 
 from arcadelab.agents.settings import LearnerSettings
 from arcadelab.errors import InputError
-from arcadelab.experiments.budgets import BUDGET_KEYS
-from arcadelab.experiments.entries import read_entry
-from arcadelab.experiments.job import Job
-from arcadelab.experiments.layers import Layers
-from arcadelab.experiments.library import SEARCHES, find, is_yaml_path
-from arcadelab.experiments.overrides import SOURCE, Overrides, parse_override
-from arcadelab.experiments.plan import make_plan
-from arcadelab.experiments.study import MOST_RUNS, Evaluation, Options
-from arcadelab.experiments.yaml_files import as_mapping, plain_mapping, read_mapping
 from arcadelab.paths import user_path
 from arcadelab.results.files import safe_name
 from arcadelab.results.trials import trial_folder
+from arcadelab.study.budgets import BUDGET_KEYS
+from arcadelab.study.entries import read_entry
+from arcadelab.study.job import Job
+from arcadelab.study.layers import Layers
+from arcadelab.study.library import SEARCHES, find, is_yaml_path
+from arcadelab.study.overrides import SOURCE, Overrides, parse_override
+from arcadelab.study.plan import make_plan
+from arcadelab.study.schema import MOST_RUNS, Evaluation, Options
+from arcadelab.study.yaml_files import as_mapping, plain_mapping, read_mapping
 from arcadelab.tuning.arms import Arm, Entrant, trial_label
 from arcadelab.tuning.defaults import default_space
 from arcadelab.tuning.settings import Search
@@ -58,7 +58,7 @@ class SearchPlan:
 
     @property
     def game_name(self) -> str:
-        return str(self.arms[0].recipe.record.game["name"])
+        return str(self.arms[0].recipe.record.game.name)
 
     def jobs(self, arm: Arm, number: int, point: Point) -> list[Job]:
         """A trial's runs. Raises InputError if its values do not go together."""
@@ -116,7 +116,7 @@ def plan_search(
         found = _space(space, dimensions, pinned, recipe, f"{source}: space")
         _check_grid(checked, found, source)
         arms.append(
-            Arm(recipe.record.agent["name"], Entrant(game | pinned["game"], agent | pinned["agent"]), recipe, found)
+            Arm(recipe.record.agent.name, Entrant(game | pinned["game"], agent | pinned["agent"]), recipe, found)
         )
     evaluation = checked.evaluation | game.get("evaluation", {}) | given.peek(["evaluation"], Evaluation.model_fields)
     for arm in arms:
@@ -175,7 +175,7 @@ def _agent_entries(raws: list[Any], source: str) -> list[dict[str, Any]]:
 
 def _pinned(given: Overrides, recipe: Job, side: str) -> dict[str, Any]:
     """What `--set` fixes of the agent's settings or of the game's."""
-    settings, name = getattr(recipe, side), getattr(recipe.record, side)["name"]
+    settings, name = getattr(recipe, side), getattr(recipe.record, side).name
     keys = type(settings).model_fields.keys() - settings.ignored().keys() | {_CHOOSES_THE_SETTINGS[side]}
     return given.peek(("", side, name.casefold()), keys)
 
@@ -199,7 +199,7 @@ def _space(
         raise InputError(f"{source}: leaves nothing to search. Add a setting, or remove space for the default one.")
     for dimension in dimensions:
         if need := lacks(dimension, dimensions, recipe):
-            agent = recipe.record.agent["name"]
+            agent = recipe.record.agent.name
             raise InputError(f"{source}: {dimension.name}: would have no effect on {agent}. It needs {need}.")
     return dimensions
 

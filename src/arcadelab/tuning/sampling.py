@@ -14,8 +14,8 @@ from optuna.samplers import BaseSampler, RandomSampler, TPESampler
 from optuna.study import StudyDirection
 from optuna.trial import TrialState, create_trial
 
-from arcadelab.experiments.study import MOST_RUNS
 from arcadelab.results.searches import TrialRecord
+from arcadelab.study.schema import MOST_RUNS
 from arcadelab.tuning.arms import Arm
 from arcadelab.tuning.settings import Search
 from arcadelab.tuning.space import Dimension, Point, params_of

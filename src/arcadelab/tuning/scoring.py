@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
-from arcadelab.experiments.job import Job
-from arcadelab.experiments.study import DEFAULT_VALIDATIONS
 from arcadelab.results.files import RECORD
 from arcadelab.results.record import RunRecord, read_record
 from arcadelab.results.searches import Curve
 from arcadelab.results.trials import validation_curve
+from arcadelab.study.job import Job
+from arcadelab.study.schema import DEFAULT_VALIDATIONS
 
 _MOST_MARKS = 100
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from optuna.trial import TrialState
 
-from arcadelab.experiments.runner import Observer, open_pool
 from arcadelab.report.build import build_report
 from arcadelab.report.formats.spreadsheet import to_csv
 from arcadelab.report.summary import summarize, write_summary
@@ -15,7 +14,7 @@ from arcadelab.report.tuning import build_search_report
 from arcadelab.report.wording import counted
 from arcadelab.results import searches
 from arcadelab.results.files import REPORT, SUMMARY
-from arcadelab.results.locks import claim
+from arcadelab.results.locks import locked
 from arcadelab.results.reading import read_results
 from arcadelab.results.searches import CONFIRM, ArmRecord, SearchRecord
 from arcadelab.results.trials import retire_trial, studies_without_trials, trial_folder
@@ -24,6 +23,7 @@ from arcadelab.tuning.coordinator import MOST_FAILURES_IN_A_ROW, Coordinator
 from arcadelab.tuning.ledger import Ledger, stored_trials
 from arcadelab.tuning.plan import SearchPlan
 from arcadelab.tuning.sampling import importances, points_left
+from arcadelab.workers.runner import Observer, open_pool
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def trials_so_far(plan: SearchPlan) -> list[int]:
 
 
 def carry_out_search(plan: SearchPlan, workers: int | None, scheduler: str | None, observer: Observer) -> Finding:
-    with claim(plan.out):
+    with locked(plan.out):
         searches.refuse_newer_format(plan.out)
         trials_so_far(plan)  # before anything is written
         storage = searches.open_journal(plan.out, as_writer=True)

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from arcadelab.experiments.study import MOST_RUNS, Entries, Name, Options, Seeds, counting_from
 from arcadelab.settings import Count, Positive, Settings
+from arcadelab.study.schema import MOST_RUNS, Entries, Name, Options, Seeds, counting_from
 
 DEFAULT_TRIALS = 30
 Pruner = Literal["hyperband", "halving", "median", "none"]

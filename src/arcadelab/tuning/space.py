@@ -10,10 +10,10 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, Floa
 
 from arcadelab.agents.registry import AGENTS
 from arcadelab.errors import InputError, suggest
-from arcadelab.experiments.job import Job
-from arcadelab.experiments.layers import Layers, shorten
 from arcadelab.results.searches import Axis, as_scalar
 from arcadelab.settings import Settings
+from arcadelab.study.job import Job
+from arcadelab.study.layers import Layers, shorten
 from arcadelab.tuning.settings import Range
 
 SIDES = ("agent", "game")
@@ -101,7 +101,7 @@ def locate(name: str, recipe: Job, source: str) -> tuple[str, str]:
             return side, key
     owners = [owner for owner, agent in AGENTS.items() if key in agent.settings.model_fields]
     if owners and key not in keys["agent"]:
-        problem = f"{recipe.record.agent['agent']} would ignore it. Remove it; it belongs to {', '.join(owners)}."
+        problem = f"{recipe.record.agent.kind} would ignore it. Remove it; it belongs to {', '.join(owners)}."
     else:
         problem = f"neither the agent nor the game has this setting. {suggest(key, keys['agent'] + keys['game'])}"
     raise InputError(f"{source}: {shorten(name)}: {problem}")

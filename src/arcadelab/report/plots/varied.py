@@ -77,8 +77,8 @@ def _all_else(contender: Contender, side: Side, key: str) -> tuple[str, ...]:
     context, record = contender.record.context, contender.record
     others = [f"{name}={setting(value)}" for name, value in _varied(contender, side).items() if name != key]
     if side == "game":
-        return contender.agent, context.game_entry or record.game["game"], *others
-    return contender.game, context.agent_entry or record.agent["agent"], *others
+        return contender.agent, context.game_entry or record.game.kind, *others
+    return contender.game, context.agent_entry or record.agent.kind, *others
 
 
 def _series(group: Sequence[Contender], side: Side, key: str, index: int, several_games: bool) -> Series:

@@ -1,1 +1,0 @@
-"""Study file -> plan -> runs: training, evaluation, checkpoints and workers."""

@@ -1,0 +1,1 @@
+"""YAML files to a checked, frozen plan of jobs. Starts no process."""

@@ -1,0 +1,170 @@
+"""A study's game entry -> games with every setting resolved."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+
+from arcadelab.envs.registry import GAMES, settings_class
+from arcadelab.envs.settings import GameSettings
+from arcadelab.errors import InputError, suggest
+from arcadelab.paths import user_path
+from arcadelab.results.record import Budget, GameRecord
+from arcadelab.settings import Settings
+from arcadelab.study.budgets import BUDGET_KEYS, budget_override, last_budget
+from arcadelab.study.entries import Entry, variant_name
+from arcadelab.study.layers import Layers, shorten, split
+from arcadelab.study.library import GAME_FILES, files_of, is_yaml_path
+from arcadelab.study.overrides import SOURCE, Overrides
+from arcadelab.study.schema import Evaluation, GameTerms, Study
+from arcadelab.study.yaml_files import as_mapping, read_mapping
+
+_DEFAULT_STEPS = 150_000
+_LONGEST_CHAIN = 10
+
+
+@dataclass(frozen=True)
+class Game:
+    name: str
+    entry_name: str  # before `vary`
+    kind: str  # a built-in game or a Gymnasium id
+    settings: GameSettings
+    terms: GameTerms
+    budget: Budget
+    evaluation: Evaluation
+    varied: dict[str, Any]
+    recipes: tuple[str, ...]  # the names to look for, the most specific first
+    source: str
+
+    def stored(self) -> GameRecord:
+        return GameRecord(name=self.name, game=self.kind, **self.settings.model_dump(mode="json"))
+
+
+class _PixelSwitch(Settings):
+    pixels: bool = False
+
+
+@dataclass(frozen=True)
+class _Level:
+    source: str
+    terms: GameTerms
+    settings: dict[str, Any]
+
+
+def _level(source: str, values: dict[str, Any]) -> _Level:
+    terms, settings = split(source, values, GameTerms.model_fields)
+    return _Level(source, terms.validate(GameTerms), settings)
+
+
+def _files_behind(top: _Level, folder: Path) -> tuple[str, list[_Level], list[str]]:
+    """Follow `game` through game files: the kind of game, the files from the base upward, and their names."""
+    levels: list[_Level] = []
+    paths: list[Path] = []
+    current = top
+    while path := _game_file(current, folder, paths):
+        if len(paths) == _LONGEST_CHAIN or path.resolve() in paths:
+            raise InputError(f"{current.source}: game: the game files go in a circle or over {_LONGEST_CHAIN} deep.")
+        paths.append(path.resolve())
+        current, folder = _level(str(path), read_mapping(path)), path.parent
+        if current.terms.seeds:
+            raise InputError(f"{path}: seeds: a game file has none. Move the key to the game's entry in the study.")
+        levels.insert(0, current)
+    return _kind(current), levels, [path.stem for path in paths]
+
+
+def _game_file(level: _Level, folder: Path, seen: list[Path]) -> Path | None:
+    name = level.terms.game
+    if is_yaml_path(name):
+        found = next((path for path in (folder / name, user_path(name)) if path.is_file()), None)
+        if found is None:
+            raise InputError(f"{level.source}: game: there is no file {name}. Give its path from this file's folder.")
+        return found
+    path = files_of(GAME_FILES).get(name.casefold())
+    return None if path is None or path.resolve() in seen else path
+
+
+def _kind(level: _Level) -> str:
+    name = level.terms.game
+    if ":" in name:
+        return name
+    if name.casefold().startswith("ale/"):
+        import ale_py  # noqa: F401 (registers the ids)
+    known = {each.casefold(): each for each in (*gym.registry, *GAMES)}
+    if name.casefold() not in known:
+        otherwise = "Give a name from `arcadelab list`, a Gymnasium id or module:id."
+        hint = suggest(name, [*files_of(GAME_FILES), *known.values()], otherwise)
+        raise InputError(f"{level.source}: game: '{shorten(name)}' is unknown. {hint}")
+    return known[name.casefold()]
+
+
+def allow_project_imports() -> None:
+    """`module:id` finds a module in the current folder, as `python` would."""
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+
+
+def resolve_games(entry: Entry, study: Study, source: str, folder: Path, overrides: Overrides) -> Iterator[Game]:
+    """`source` and `folder` are those of the study file."""
+    plain = _level(entry.source, entry.values)
+    kind, files, file_names = _files_behind(plain, folder)
+    entry_name = plain.terms.name or (files[-1].terms.name or file_names[0] if files else kind)
+    scopes = ("", "game", entry_name.casefold())
+    keys = {key for pixels in (False, True) for key in settings_class(kind, pixels=pixels).model_fields}
+    idle = []
+    for varied in entry.variants(set(overrides.peek(scopes, [*keys, *BUDGET_KEYS]))):
+        top = _level(entry.source, entry.values | varied)
+        pixels = _wants_pixels([*files, top], overrides.take(scopes, ["pixels"]))
+        model, layers = settings_class(kind, pixels=pixels), Layers(entry.source)
+        for level in (*files, top):
+            layers = layers.under(
+                level.source, {key: value for key, value in level.settings.items() if key != "pixels"}
+            )
+        _refuse_pixel_keys(layers, model, kind, pixels)
+        unused = layers.under(SOURCE, overrides.peek(scopes, model.model_fields)).validate(model).ignored()
+        idle.append({key: need for key, need in unused.items() if key in top.settings})
+        settings = layers.under(SOURCE, overrides.take(scopes, model.model_fields, unused.get)).validate(model)
+        budgets = [*(level.terms for level in files), study, top.terms]
+        evaluations = [*((level.source, level.terms) for level in files), (source, study), (top.source, top.terms)]
+        yield Game(
+            name=variant_name(entry_name, varied),
+            entry_name=entry_name,
+            kind=kind,
+            settings=settings,
+            terms=_merged([level.terms for level in (*files, top)]),
+            budget=last_budget(Budget(steps=_DEFAULT_STEPS), *budgets, budget_override(scopes[1:], overrides)),
+            evaluation=_evaluation(evaluations, overrides),
+            varied=varied,
+            recipes=(*file_names, kind),
+            source=entry.source,
+        )
+    entry.refuse_idle_keys(idle)
+
+
+def _wants_pixels(levels: list[_Level], from_above: dict[str, Any]) -> bool:
+    switch = Layers(levels[-1].source)
+    for level in levels:
+        switch = switch.under(level.source, {key: level.settings[key] for key in level.settings.keys() & {"pixels"}})
+    return switch.under(SOURCE, from_above).validate(_PixelSwitch).pixels
+
+
+def _refuse_pixel_keys(layers: Layers, model: type[GameSettings], kind: str, pixels: bool) -> None:
+    with_pixels = settings_class(kind, pixels=True)
+    if pixels and "size" not in with_pixels.model_fields:
+        raise layers.error("pixels", f"would be ignored. Use the game {kind}-pixels.")
+    for key in layers.values.keys() & with_pixels.model_fields.keys() - model.model_fields.keys():
+        raise layers.error(key, "would be ignored. It needs pixels: true.")
+
+
+def _merged(terms: list[GameTerms]) -> GameTerms:
+    given = {key: getattr(each, key) for each in terms for key in each.model_fields_set}
+    return terms[0].model_copy(update=given)
+
+
+def _evaluation(levels: list[tuple[str, Any]], overrides: Overrides) -> Evaluation:
+    layers = Layers(levels[-1][0])
+    for source, terms in levels:
+        layers = layers.under(f"{source}: evaluation", as_mapping(terms.evaluation, source))
+    return layers.under(SOURCE, overrides.take(["evaluation"], Evaluation.model_fields)).validate(Evaluation)

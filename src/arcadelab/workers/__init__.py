@@ -1,0 +1,1 @@
+"""Which jobs of a plan still need doing, and where they run."""

@@ -1,0 +1,26 @@
+"""How many runs fit on this machine at once."""
+
+from collections.abc import Sequence
+
+import psutil
+
+from arcadelab.agents.settings import ReplaySettings
+from arcadelab.errors import InputError
+from arcadelab.study.job import Job
+
+_MB = 2**20
+
+
+def workers_that_fit(jobs: Sequence[Job], wanted: int) -> int:
+    """Up to `wanted`, for the largest runs together. Refuses a run that does not fit alone."""
+    free = psutil.virtual_memory().available / _MB
+    largest = sorted(jobs, key=lambda job: -job.memory_mb)[:wanted]
+    if largest and largest[0].memory_mb > free:
+        keys = "buffer_size or batch_size" if isinstance(largest[0].agent, ReplaySettings) else "n_steps or n_envs"
+        raise InputError(
+            f"{largest[0].label}: needs about {largest[0].memory_mb / 1024:,.1f} GB of memory, "
+            f"and {free / 1024:,.1f} GB are free. Lower {keys}."
+        )
+    while sum(job.memory_mb for job in largest) > free:
+        largest.pop()
+    return max(1, len(largest))

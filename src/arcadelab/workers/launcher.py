@@ -1,0 +1,138 @@
+"""The program behind a `Worker`: it loads the libraries once, and gives each job a fresh process.
+
+Jobs arrive on standard input. For each, the run's process id and then its outcome leave on standard output.
+"""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+from contextlib import suppress
+from multiprocessing.connection import wait
+from typing import Any
+
+import psutil
+
+from arcadelab.machine import stop_signals
+from arcadelab.results.files import WORKER_LOG
+from arcadelab.study.job import Outcome
+
+_TICK_SECONDS = 0.1
+_SECONDS_FOR_A_LOST_WORKER_TO_GO = 30
+_SIGNALS = stop_signals()
+# Elsewhere fork is missing or unsafe, and each run loads the libraries itself.
+_PROCESSES: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+
+
+def _load_libraries() -> None:
+    import torch
+
+    import arcadelab.training.run  # noqa: F401
+    from arcadelab.agents.build import warm_up
+
+    torch.set_num_threads(1)
+    torch.distributions.Distribution.set_default_validate_args(False)
+    warm_up()
+
+
+def _exit_with_the_launcher() -> None:
+    launcher = multiprocessing.parent_process()
+    assert launcher is not None
+    launcher.join()
+    os._exit(1)
+
+
+def _run(message: dict[str, Any], heartbeat: Any, outcomes: Any) -> None:
+    stop = threading.Event()
+    for number in _SIGNALS:
+        signal.signal(number, lambda *_: stop.set())
+    threading.Thread(target=_exit_with_the_launcher, daemon=True).start()
+    if _PROCESSES.get_start_method() == "spawn":
+        _load_libraries()
+    from arcadelab.results.locks import locked
+    from arcadelab.training.run import carry_out, describe
+
+    def should_stop() -> bool:
+        heartbeat.value += 1
+        return stop.is_set()
+
+    sys.path += [entry for entry in message["import_path"] if entry not in sys.path]
+    try:
+        with (
+            locked(message["folder"], _SECONDS_FOR_A_LOST_WORKER_TO_GO),
+            (message["folder"] / WORKER_LOG).open("a") as log,
+        ):
+            os.dup2(log.fileno(), sys.stdout.fileno())
+            os.dup2(log.fileno(), sys.stderr.fileno())
+            outcome = carry_out(pickle.loads(message["job"]), should_stop)
+    except Exception as error:
+        outcome = Outcome("failed", describe(error))
+    outcomes.send(outcome)
+
+
+def kill_tree(pid: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        top = psutil.Process(pid)
+        for process in (*top.children(recursive=True), top):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def _supervise(run: Any, heartbeat: Any, outcomes: Any, hang_seconds: float, owner: psutil.Process) -> Outcome:
+    # Ticks are counted, not timed, so that a laptop's sleep is no hang.
+    beats, quiet_ticks = 0, 0
+    while not wait([outcomes, run.sentinel], _TICK_SECONDS):
+        if not _is_alive(owner):
+            kill_tree(run.pid)
+            os._exit(1)  # nobody waits for a reply, and a plain exit unloads torch first
+        quiet_ticks, beats = quiet_ticks + 1 if heartbeat.value == beats else 0, heartbeat.value
+        if quiet_ticks * _TICK_SECONDS > hang_seconds:
+            reason = f"it took no step for {hang_seconds:g} seconds. Check the environment, or raise hang_seconds."
+            return Outcome("failed", reason)
+    if outcomes.poll():
+        outcome: Outcome = outcomes.recv()
+        run.join(1)
+        return outcome
+    run.join()
+    cause = f"was killed by {signal.Signals(-run.exitcode).name}" if run.exitcode < 0 else f"exited ({run.exitcode})"
+    return Outcome("failed", f"its process {cause}, perhaps for lack of memory. Run the same command again to go on.")
+
+
+def main() -> None:
+    for number in _SIGNALS:
+        signal.signal(number, signal.SIG_IGN)  # the runs take them, and the owner decides when this process ends
+    owner = psutil.Process(int(sys.argv[1]))
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb", buffering=0)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what libraries print is no reply
+    if _PROCESSES.get_start_method() == "fork":
+        _load_libraries()
+    heartbeat = _PROCESSES.RawValue("q")
+    while sys.stdin.buffer.peek(1) and _is_alive(owner):  # type: ignore[union-attr]
+        message = pickle.load(sys.stdin.buffer)
+        outcomes, sender = _PROCESSES.Pipe(duplex=False)
+        run = _PROCESSES.Process(target=_run, args=(message, heartbeat, sender))
+        run.start()
+        try:
+            pickle.dump(run.pid, replies)
+            outcome = _supervise(run, heartbeat, outcomes, message["hang_seconds"], owner)
+        finally:
+            if run.is_alive():
+                kill_tree(run.pid)
+            run.join()
+        for resource in (run, outcomes, sender):
+            resource.close()
+        pickle.dump(outcome, replies)
+
+
+if __name__ == "__main__":
+    main()
+    os._exit(0)  # unloading torch takes most of a second
