@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from arcadelab.report.aggregates import pooled_interquartile_mean, probability_of_improvement
-from arcadelab.report.differences import Sample, is_settled, welch
-from arcadelab.report.intervals import Estimate, Floats, interquartile_mean, mean_interval, rate_interval, run_variance
+from arcadelab.stats.aggregates import pooled_interquartile_mean, probability_of_improvement
+from arcadelab.stats.differences import Sample, is_settled, welch
+from arcadelab.stats.intervals import Estimate, Floats, interquartile_mean, mean_interval, rate_interval, run_variance
 
 Draw = Callable[[np.random.Generator, tuple[int, ...]], Floats]
 SEEDS = (3, 5, 10)

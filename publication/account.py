@@ -8,8 +8,8 @@ from jinja2 import StrictUndefined, Template
 
 from arcadelab.report.blocks import Block, Heading, Paragraph
 from arcadelab.report.contenders import Contender
-from arcadelab.report.intervals import mean_interval
 from arcadelab.report.wording import listed, percent, spell, whole
+from arcadelab.stats.intervals import mean_interval
 from publication import claims, generality, originals
 from publication.records import RECORDS
 from publication.studies import contests, side_by_side

@@ -16,9 +16,9 @@ from synthetic_runs import write_run, write_seeds
 from arcadelab.report.blocks import Column, Figure, Heading, Paragraph, Section, Table
 from arcadelab.report.build import build_report, write_sections
 from arcadelab.report.formats import latex, markdown
-from arcadelab.report.intervals import Estimate
 from arcadelab.report.wording import percent, spell, whole
 from arcadelab.results.reading import read_results
+from arcadelab.stats.intervals import Estimate
 
 GAME = "Café/<b>$\\frac$"
 AGENTS = ("=1+1", "_hidden | 日本", "<script>alert(1)</script>")

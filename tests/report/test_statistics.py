@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from arcadelab.report.aggregates import pooled_interquartile_mean, probability_of_improvement
-from arcadelab.report.differences import Sample, is_settled, seeds_needed, welch
 from arcadelab.report.history import Curve, fall_from_peak
-from arcadelab.report.intervals import interquartile_mean, mean_interval, rate_interval
 from arcadelab.report.plots.curves import mean_curve
 from arcadelab.report.plots.profiles import share_above
+from arcadelab.stats.aggregates import pooled_interquartile_mean, probability_of_improvement
+from arcadelab.stats.differences import Sample, is_settled, seeds_needed, welch
+from arcadelab.stats.intervals import interquartile_mean, mean_interval, rate_interval
 
 SIMULATION = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "interval_coverage.py"))
 

@@ -5,13 +5,13 @@ from itertools import combinations
 
 import numpy as np
 
-from arcadelab.report.aggregates import pooled_interquartile_mean, probability_of_improvement
 from arcadelab.report.blocks import Block, Column, Paragraph, Section, Table
 from arcadelab.report.contests import Contest
 from arcadelab.report.plots.drawing import Row, rows_figure
 from arcadelab.report.plots.profiles import profile_figures
 from arcadelab.report.tables import MOST_ROWS_UNFOLDED
 from arcadelab.report.wording import listed, percent, whole
+from arcadelab.stats.aggregates import pooled_interquartile_mean, probability_of_improvement
 
 
 def across_games(contests: Sequence[Contest]) -> Iterator[Section]:

@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from arcadelab.report.intervals import Estimate
 from arcadelab.report.styles import Style
 from arcadelab.report.wording import Format, fixed_format, one_line, spell
+from arcadelab.stats.intervals import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,13 +8,13 @@ import numpy as np
 
 from arcadelab.report.blocks import Column, Section, Table
 from arcadelab.report.contenders import Contender, contenders_of
-from arcadelab.report.differences import Sample, welch
-from arcadelab.report.intervals import NO_ESTIMATE, Estimate, mean_interval, run_variance
 from arcadelab.report.measures import MEASURES
 from arcadelab.report.wording import MINUS, spell
 from arcadelab.results.claims import Claim, read_claims
 from arcadelab.results.reading import read_results
 from arcadelab.results.record import find_runs
+from arcadelab.stats.differences import Sample, welch
+from arcadelab.stats.intervals import NO_ESTIMATE, Estimate, mean_interval, run_variance
 
 NOTE = (
     "A claim is supported if the whole 95% interval over seeds meets its test, and contradicted if none of it does. "

@@ -8,12 +8,12 @@ from typing import TypeVar
 import numpy as np
 
 from arcadelab.report.history import History
-from arcadelab.report.intervals import NO_ESTIMATE, Estimate, Floats, mean_interval, rate_interval, run_variance
 from arcadelab.report.styles import BASELINE, Style
 from arcadelab.report.wording import natural_order
 from arcadelab.results.reading import Results
 from arcadelab.results.record import RunRecord
 from arcadelab.results.run import Run
+from arcadelab.stats.intervals import NO_ESTIMATE, Estimate, Floats, mean_interval, rate_interval, run_variance
 
 Item = TypeVar("Item")
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from arcadelab.report.intervals import Floats
 from arcadelab.results.run import Run
+from arcadelab.stats.intervals import Floats
 
 MOST_POINTS = 60
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from arcadelab.report.contenders import Contender
 from arcadelab.report.history import History, peak_scores
-from arcadelab.report.intervals import Floats
 from arcadelab.results.claims import Measure
+from arcadelab.stats.intervals import Floats
 
 
 class Definition(NamedTuple):

@@ -8,9 +8,9 @@ import pandas as pd
 
 from arcadelab.report.contenders import Contender, contenders_of
 from arcadelab.report.formats.spreadsheet import to_csv
-from arcadelab.report.intervals import interquartile_mean
 from arcadelab.results.files import atomic_write
 from arcadelab.results.reading import Results
+from arcadelab.stats.intervals import interquartile_mean
 
 
 def summarize(results: Results) -> pd.DataFrame:

@@ -8,10 +8,10 @@ from arcadelab.report.blocks import Column, Link, Table
 from arcadelab.report.contenders import Contender
 from arcadelab.report.contests import DEFAULT_TARGET_SHARE, Contest
 from arcadelab.report.differences import Comparison
-from arcadelab.report.intervals import interquartile_mean, mean_interval
 from arcadelab.report.verdicts import leader_comparisons, seeds_to_settle
 from arcadelab.report.wording import MISSING, counted, fixed_format, percent, spell, whole
 from arcadelab.results.logs import EVALUATION_COLUMNS
+from arcadelab.stats.intervals import interquartile_mean, mean_interval
 
 MOST_ROWS_UNFOLDED = 20
 

@@ -8,7 +8,6 @@ from typing import get_args
 from arcadelab.report.blocks import Block, Code, Column, Paragraph, Section, Table, Verdict
 from arcadelab.report.build import write_sections
 from arcadelab.report.contests import contests_of
-from arcadelab.report.intervals import NO_ESTIMATE
 from arcadelab.report.plots.costs import COSTS
 from arcadelab.report.sections import sections_of
 from arcadelab.report.tuning_plots import confirmation_figure, search_figures
@@ -17,6 +16,7 @@ from arcadelab.report.verdicts import verdict
 from arcadelab.report.wording import MISSING, counted, listed, setting, whole, without_folders
 from arcadelab.results.reading import Results
 from arcadelab.results.searches import ArmRecord, Axis, SearchRecord, TrialOutcome, TrialRecord
+from arcadelab.stats.intervals import NO_ESTIMATE
 
 _OBJECTIVES = {"final": "its last validation score", "mean": "its mean validation score over the curve"}
 _NAN = float("nan")

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from arcadelab.report.contenders import Contender
 from arcadelab.report.contests import Contest
-from arcadelab.report.differences import MOST_SEEDS, Comparison
+from arcadelab.report.differences import Comparison
 from arcadelab.report.terms import unequal_terms
 from arcadelab.report.wording import counted, listed, one_line, spell
+from arcadelab.stats.differences import MOST_SEEDS
 
 
 def verdict(contest: Contest) -> str:

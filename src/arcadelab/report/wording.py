@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from arcadelab.report.intervals import Estimate
+from arcadelab.stats.intervals import Estimate
 
 MISSING = "\N{EN DASH}"
 MINUS = "\N{MINUS SIGN}"

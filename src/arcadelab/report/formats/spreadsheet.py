@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from arcadelab.report.blocks import Table
-from arcadelab.report.intervals import Estimate
+from arcadelab.stats.intervals import Estimate
 
 
 def _as_text(cell: Any) -> Any:

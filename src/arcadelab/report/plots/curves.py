@@ -12,8 +12,8 @@ from matplotlib.collections import LineCollection
 from arcadelab.report.blocks import Figure, Key
 from arcadelab.report.contenders import Contender
 from arcadelab.report.history import Curve, History
-from arcadelab.report.intervals import Estimate, Floats, mean_interval
 from arcadelab.report.plots.drawing import Reference, batches, draw_references, with_count, within_reach
+from arcadelab.stats.intervals import Estimate, Floats, mean_interval
 
 GRID_POINTS = 200
 

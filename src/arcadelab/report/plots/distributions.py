@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 
 from arcadelab.report.blocks import Figure
 from arcadelab.report.contests import Contest
-from arcadelab.report.intervals import Floats
 from arcadelab.report.plots.drawing import label_rows, rows_height, with_count
+from arcadelab.stats.intervals import Floats
 
 BINS = 40
 

@@ -12,9 +12,9 @@ from matplotlib.axes import Axes
 
 from arcadelab.report.blocks import Figure, Key
 from arcadelab.report.contests import Contest
-from arcadelab.report.intervals import Estimate, Floats
 from arcadelab.report.styles import BASELINE, COLOURS, Style
 from arcadelab.report.wording import one_line, spell
+from arcadelab.stats.intervals import Estimate, Floats
 
 Item = TypeVar("Item")
 HEIGHT = 2.3

@@ -6,8 +6,8 @@ import numpy as np
 
 from arcadelab.report.blocks import Figure
 from arcadelab.report.contests import Contest
-from arcadelab.report.intervals import mean_interval
 from arcadelab.report.plots.drawing import ZERO, Row, rows_figure
+from arcadelab.stats.intervals import mean_interval
 
 
 def plot(contest: Contest) -> Iterator[Figure]:

@@ -9,9 +9,9 @@ from matplotlib.ticker import PercentFormatter
 
 from arcadelab.report.blocks import Figure, Key
 from arcadelab.report.contests import Contest
-from arcadelab.report.intervals import Floats
 from arcadelab.report.plots.drawing import batches, with_count
 from arcadelab.report.styles import Style
+from arcadelab.stats.intervals import Floats
 
 Profile = tuple[str, Style, Sequence[Floats]]  # the runs of each game
 

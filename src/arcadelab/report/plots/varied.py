@@ -10,10 +10,10 @@ from matplotlib.axes import Axes
 from arcadelab.report.blocks import Figure, Key
 from arcadelab.report.contenders import Contender, grouped
 from arcadelab.report.contests import Contest
-from arcadelab.report.intervals import Estimate, mean_interval
 from arcadelab.report.plots.drawing import Reference, batches, draw_point, draw_references, with_count, wrapped
 from arcadelab.report.styles import COLOURS, DASHES, MARKERS, Style
 from arcadelab.report.wording import compact, natural_order, setting
+from arcadelab.stats.intervals import Estimate, mean_interval
 
 Side = Literal["game", "agent"]
 Measure = Callable[[Contender], Estimate]

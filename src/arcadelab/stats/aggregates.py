@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from arcadelab.report.intervals import ALPHA, Estimate, Floats, interquartile_mean
+from arcadelab.stats.intervals import ALPHA, Estimate, Floats, interquartile_mean
 
 
 def pooled_interquartile_mean(games: Sequence[Floats]) -> Estimate:

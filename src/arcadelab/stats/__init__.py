@@ -1,0 +1,1 @@
+"""Tables of scores to intervals, verdicts and claims. Knows nothing of files, Matplotlib or torch."""
