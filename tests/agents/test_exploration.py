@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import torch
 from agents.toy_tasks import STATES, Identity, many, small
 from stable_baselines3.common.vec_env import DummyVecEnv
 
@@ -83,6 +84,17 @@ def test_each_environment_explores_on_its_own_draw(algorithm):
     assert np.abs(explored.mean(axis=1) - 0.5).max() < 0.25  # one draw for all would give 0 or 1
     assert len(np.unique(explored, axis=0)) == len(explored)
     assert not agent.predict(STATES[[0] * 64], deterministic=True)[0].any()
+
+
+@pytest.mark.parametrize("algorithm", EXPLORERS)
+def test_noisy_play_takes_one_random_action_in_a_hundred_and_tells_its_value(algorithm):
+    policy, states = small(algorithm, Identity()).policy, torch.tensor(STATES[[0] * 30_000])
+    stream = torch.get_rng_state()
+    best_actions, best_values = policy.act(states, deterministic=True)
+    assert torch.equal(torch.get_rng_state(), stream)
+    actions, values = policy.act(states, deterministic=False)
+    assert sorted(actions.bincount().tolist())[:2] == pytest.approx([100, 100], abs=35)
+    assert torch.equal(values < best_values, actions != best_actions)
 
 
 def test_random_actions_follow_their_weights():

@@ -8,7 +8,7 @@ import torch
 from agents.toy_tasks import STATES, Identity, KnownValues, many, small
 
 from arcadelab.agents import A2C, DQN, PPO, PQN, QRDQN
-from arcadelab.agents.build import build_agent, build_policy, count_parameters
+from arcadelab.agents.build import build_agent, build_policy, count_parameters, precision_used
 from arcadelab.agents.registry import AGENTS
 from arcadelab.agents.schedules import LearningRate
 from arcadelab.agents.task import Task, with_network_chosen
@@ -71,6 +71,18 @@ def test_the_random_agent_takes_no_steps_and_acts_uniformly():
     actions, _ = agent.learn(100).predict(STATES[[0] * 1500], deterministic=True)
     assert (agent.num_timesteps, count_parameters(agent.policy)) == (0, 0)
     assert np.bincount(actions) / 1500 == pytest.approx([1 / 3] * 3, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("asked", "is_native", "used"),
+    [("bfloat16", True, "bfloat16"), ("bfloat16", False, "float32"), ("float32", True, "float32")],
+)
+def test_the_precision_that_is_told_is_the_one_that_runs(asked, is_native, used, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": is_native})
+    agent, _ = built("dqn", many(Identity), precision=asked)
+    assert precision_used(AGENTS["dqn"].settings(precision=asked)) == used
+    assert agent.q_net.features_extractor.arithmetic(agent.device) == getattr(torch, used)
+    assert precision_used(AGENTS["random"].settings()) is None
 
 
 def test_parameters_are_counted_without_the_target_network():

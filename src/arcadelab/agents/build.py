@@ -2,15 +2,16 @@
 
 import math
 from importlib import import_module
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.utils import get_device
 from stable_baselines3.common.vec_env import VecEnv
 
-from arcadelab.agents.bodies import CnnBody, MlpBody, SetBody, channels_last
+from arcadelab.agents.bodies import CnnBody, MlpBody, SetBody, channels_last, has_native_bfloat16
 from arcadelab.agents.optimizer import FusedAdam
 from arcadelab.agents.replay.buffer import Replay
 from arcadelab.agents.schedules import LearningRate
@@ -55,6 +56,14 @@ def choose_device(settings: LearnerSettings) -> str:
     if settings.device == "auto":
         return "cuda" if settings.network in CONVOLUTIONS and torch.cuda.is_available() else "cpu"
     return settings.device
+
+
+def precision_used(settings: AgentSettings) -> Literal["bfloat16", "float32"] | None:
+    """What the body really computes in on this machine. `settings` has been through `with_network_chosen`."""
+    if not isinstance(settings, LearnerSettings):
+        return None
+    device = get_device(choose_device(settings))
+    return "bfloat16" if settings.precision == "bfloat16" and has_native_bfloat16(device) else "float32"
 
 
 def build_agent(settings: AgentSettings, task: Task, env: VecEnv, seed: int) -> BaseAlgorithm:

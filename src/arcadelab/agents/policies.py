@@ -15,6 +15,20 @@ from arcadelab.agents.bodies import Body
 from arcadelab.agents.optimizer import FusedAdam
 from arcadelab.agents.rules import dueling_q
 
+_TEST_EPSILON = 0.01  # enough to leave a wall or a loop, and too little to spoil good play
+
+
+def _choose(q_values: Tensor, deterministic: bool) -> tuple[Tensor, Tensor]:
+    """The best action of each row, or now and then a random one, and its value."""
+    values, actions = q_values.max(dim=1)
+    if deterministic:
+        return actions, values
+    rows, count = q_values.shape
+    explores = torch.rand(rows) < _TEST_EPSILON
+    random_actions = torch.randint(count, (rows,))
+    actions = torch.where(explores.to(actions.device), random_actions.to(actions.device), actions)
+    return actions, q_values.gather(1, actions[:, None]).flatten()
+
 
 class RawInputs(BasePolicy):
     """Skips SB3's conversion to float32 for our bodies, so that images stay uint8 until the first layer."""
@@ -71,8 +85,7 @@ class QPolicy(DQNPolicy):
         return super()._get_constructor_parameters() | self._switches
 
     def act(self, observations: Tensor, deterministic: bool) -> tuple[Tensor, Tensor]:
-        values, actions = self.q_net.forward(observations).max(dim=1)
-        return actions, values
+        return _choose(self.q_net.forward(observations), deterministic)
 
 
 class CnnQPolicy(QPolicy):
@@ -105,8 +118,7 @@ class QuantilePolicy(QRDQNPolicy):
         return QuantileNet(**self._update_features_extractor(self.net_args)).to(self.device)
 
     def act(self, observations: Tensor, deterministic: bool) -> tuple[Tensor, Tensor]:
-        values, actions = self.quantile_net.forward(observations).mean(dim=1).max(dim=1)
-        return actions, values
+        return _choose(self.quantile_net.forward(observations).mean(dim=1), deterministic)
 
 
 class ActorCritic(ActorCriticPolicy, RawInputs):  # type: ignore[misc]  # SB3 itself widens extract_features

@@ -1,6 +1,6 @@
 """Each agent's settings. The defaults suit small tasks with dense rewards, such as CartPole. Imports no torch."""
 
-from typing import Annotated, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -15,10 +15,21 @@ class AgentSettings(Settings):
     # "module:class" of the SB3 algorithm. Fields that are not about the network go to its constructor by name.
     algorithm: ClassVar[str]
     needs_discrete_actions: ClassVar[bool] = False
+    learns: ClassVar[bool] = False
+
+    if TYPE_CHECKING:  # a setting of each learner, and a constant of the others
+
+        @property
+        def n_envs(self) -> int: ...
+
+    def first_update_step(self) -> int:
+        """Agent steps before learning begins."""
+        return 0
 
 
 class RandomSettings(AgentSettings):
     algorithm = "arcadelab.agents.random_agent:RandomAgent"
+    n_envs: ClassVar[int] = 1
 
 
 class BodySettings(Settings):
@@ -37,6 +48,8 @@ class BodySettings(Settings):
 
 
 class LearnerSettings(AgentSettings, BodySettings):
+    learns = True
+
     n_envs: Environments = 8
     """Games played side by side."""
     gamma: Fraction = 0.99
@@ -114,6 +127,9 @@ class ReplaySettings(EpsilonGreedySettings):
     """Agent steps between updates of the target network."""
     tau: float = Field(default=1.0, gt=0, le=1)
     """How far the target network moves each time: 1 is a hard copy, less is a soft update."""
+
+    def first_update_step(self) -> int:
+        return self.learning_starts
 
 
 class DQNSettings(ReplaySettings):
