@@ -10,7 +10,7 @@ import numpy as np
 from flappy_bird_gymnasium import FlappyBirdEnv
 from gymnasium.wrappers import AtariPreprocessing, FrameStackObservation
 
-from arcadelab.envs.registry import settings_class
+from arcadelab.envs.registry import make_batch, settings_class
 from benchmarks.players import Player, random_player, speed
 from benchmarks.timing import row, saving
 
@@ -62,7 +62,7 @@ def _frogger_peer(steps: int) -> Player:
 
 
 def _random_play(game: str, games: int, reference: float, source: str, **settings: Any) -> list[dict[str, Any]]:
-    batch, generator = settings_class(game)(**settings).make_batch(game, games), np.random.default_rng(0)
+    batch, generator = make_batch(game, settings_class(game)(**settings), games), np.random.default_rng(0)
     for index in range(games):
         batch.start(index, index)
     playing, sizes = np.ones(games, dtype=bool), []

@@ -14,7 +14,7 @@ for _title, _game in {
     "Mario": "mario",
     "FlappyBird": "flappy-bird",
 }.items():
-    register(f"arcadelab/{_title}-v0", "arcadelab.envs.single:GameEnv", kwargs={"game": _game})
+    register(f"arcadelab/{_title}-v0", "arcadelab.envs.gym_env:GameEnv", kwargs={"game": _game})
 
 
 def __getattr__(name: str) -> Any:

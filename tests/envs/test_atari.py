@@ -5,6 +5,7 @@ import pytest
 from arcadelab.envs.atari import consoles
 from arcadelab.envs.atari.settings import AtariSettings, FroggerSettings
 from arcadelab.envs.pixels.view import View
+from arcadelab.envs.registry import make_batch
 from arcadelab.errors import InputError
 
 UP = 1
@@ -14,7 +15,7 @@ HOPS_HOME = {11, 26, 29, 37, 41, 43, 55, 69, 81, 96, 109, 124}
 
 
 def frogger(**settings):
-    batch = FroggerSettings(**{"sticky_actions": 0, "random_wait": 0, **settings}).make_batch("frogger", 1)
+    batch = make_batch("frogger", FroggerSettings(**{"sticky_actions": 0, "random_wait": 0, **settings}), 1)
     batch.start(0, 0)
     return batch
 
@@ -70,7 +71,7 @@ def test_each_of_five_frogs_is_a_death_and_the_last_ends_the_game():
 @pytest.mark.parametrize("game", ["ALE/Frogger-v5", "ALE/Pong-v5", "ALE/Seaquest-v5"])
 def test_frames_and_rewards_are_those_of_ale_played_plainly(game):
     settings = AtariSettings(sticky_actions=0, random_wait=0, colour="rgb", merge="last", frame_stack=1)
-    batch = settings.make_batch(game, 1)
+    batch = make_batch(game, settings, 1)
     batch.start(0, 0)
     plain = gym.make(game, frameskip=1, repeat_action_probability=0.0)
     plain.reset()
@@ -86,7 +87,7 @@ def test_frames_and_rewards_are_those_of_ale_played_plainly(game):
 
 def test_moving_to_an_emulator_of_its_own_does_not_change_a_game(monkeypatch):
     def course():
-        batch = FroggerSettings().make_batch("frogger", 2)
+        batch = make_batch("frogger", FroggerSettings(), 2)
         batch.start(0, 1), batch.start(1, 2)
         return [step(batch, action % 5) for action in range(30)], len(batch.source.consoles._own)
 
@@ -99,4 +100,4 @@ def test_moving_to_an_emulator_of_its_own_does_not_change_a_game(monkeypatch):
 
 def test_an_unknown_game_gets_a_suggestion():
     with pytest.raises(InputError, match="ALE/Breakout-v5"):
-        AtariSettings().make_batch("ALE/Brekout-v5", 1)
+        make_batch("ALE/Brekout-v5", AtariSettings(), 1)

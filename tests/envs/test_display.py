@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 from typing import ClassVar
+from unittest.mock import patch
 
 import imageio_ffmpeg
 import numpy as np
@@ -72,11 +73,12 @@ def played(script, length):
     class ScriptedSettings(GameSettings):
         keys: ClassVar = {("left",): 1, ("right",): 2, ("space",): 3, ("left", "space"): 4}
 
-        def make_batch(self, game, size, *, draw=False):
-            assert (self.frame_skip, draw) == (1, True)
-            return scripted
+    def make_batch(game, settings, size, *, draw=False):
+        assert (settings.frame_skip, draw) == (1, True)
+        return scripted
 
-    display.play("scripted", ScriptedSettings(frame_skip=4))
+    with patch.object(display.playing, "make_batch", make_batch):
+        display.play("scripted", ScriptedSettings(frame_skip=4))
     return scripted.log
 
 
@@ -103,7 +105,7 @@ def test_a_game_waits_for_a_key_stops_at_its_end_and_restarts_once(unseen_window
 
 
 def test_a_game_without_keys_is_refused():
-    from arcadelab.envs.outside import OutsideSettings
+    from arcadelab.envs.outside.settings import OutsideSettings
 
     with pytest.raises(InputError, match="no keyboard controls"):
         display.play("CartPole-v1", OutsideSettings())

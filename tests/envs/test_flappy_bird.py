@@ -4,10 +4,11 @@ from flappy_bird_gymnasium import FlappyBirdEnv
 
 from arcadelab.envs.flappy_bird.frames import BIRD, COLOURS, EARTH, PIPE, SKY
 from arcadelab.envs.flappy_bird.settings import FlappyBirdSettings
+from arcadelab.envs.registry import make_batch
 
 
 def begun(seed=0, **settings):
-    batch = FlappyBirdSettings(**{"frame_skip": 1, **settings}).make_batch("flappy-bird", 1)
+    batch = make_batch("flappy-bird", FlappyBirdSettings(**{"frame_skip": 1, **settings}), 1)
     batch.start(0, seed)
     return batch, batch.source.games[0]
 

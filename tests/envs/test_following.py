@@ -6,6 +6,7 @@ from pydantic import ValidationError
 
 from arcadelab.envs.atari.settings import FroggerSettings
 from arcadelab.envs.pixels.following import follow
+from arcadelab.envs.registry import make_batch
 
 
 def followed(frame, side, centre=(0, 0)):
@@ -35,7 +36,7 @@ def test_the_centre_is_that_of_the_lowest_patch_and_stays_while_none_shows():
 
 def test_the_frog_stays_in_the_middle_and_a_resumed_game_remembers_where():
     settings = FroggerSettings(follow_highlight=40)
-    batch, resumed = settings.make_batch("frogger", 1), settings.make_batch("frogger", 1)
+    batch, resumed = make_batch("frogger", settings, 1), make_batch("frogger", settings, 1)
     batch.start(0, 0)
     for action in [2, 0, 2, 0, 1, 0, 3]:
         newest = batch.step(np.array([action]), np.ones(1, bool)).observations[0, -1]

@@ -8,6 +8,7 @@ import pytest
 from arcadelab.envs.mario import retro, rom
 from arcadelab.envs.mario.memory import Status, frame_reward
 from arcadelab.envs.mario.settings import MarioSettings
+from arcadelab.envs.registry import make_batch
 from arcadelab.errors import InputError
 
 CLEAR = Path(__file__).parents[1] / "data" / "mario-1-1-clear.txt"
@@ -51,7 +52,7 @@ def test_reward(x, clock, dying, reward):
 def test_a_rom_of_the_users_is_recorded_by_its_hash(tmp_path):
     game = rom.read_rom(None)
     (tmp_path / "my game").write_bytes(game)
-    batch = MarioSettings(rom=str(tmp_path / "my game")).make_batch("mario", 1)
+    batch = make_batch("mario", MarioSettings(rom=str(tmp_path / "my game")), 1)
     assert batch.provenance() == {"rom_sha1": hashlib.sha1(game).hexdigest()}
 
 
@@ -66,15 +67,15 @@ def test_a_missing_package_gives_the_command_that_installs_it(monkeypatch, missi
     for module in (retro, rom):
         monkeypatch.setattr(module, "find_spec", lambda name: None if name == missing else find_spec(name))
     with pytest.raises(InputError, match=fix):
-        MarioSettings().make_batch("mario", 1)
+        make_batch("mario", MarioSettings(), 1)
 
 
 def test_wrong_files_are_refused(tmp_path):
-    MarioSettings().make_batch("mario", 1)
+    make_batch("mario", MarioSettings(), 1)
     game = rom.read_rom(None)
     contents = {"text": b"hello", "short": game[:1000], "other": game[:-1] + bytes([game[-1] ^ 1])}
     for name, content in contents.items():
         (tmp_path / name).write_bytes(content)
     for name, reason in ("absent", "cannot read"), ("text", "not a"), ("short", "not a"), ("other", "only one ROM"):
         with pytest.raises(InputError, match=f"rom: .*{reason}"):
-            MarioSettings(rom=str(tmp_path / name)).make_batch("mario", 1)
+            make_batch("mario", MarioSettings(rom=str(tmp_path / name)), 1)

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from arcadelab.envs.mario import retro
-from arcadelab.envs.mario.games import open_console
 from arcadelab.envs.mario.memory import read_status
 from arcadelab.envs.mario.rom import read_rom
 from arcadelab.envs.mario.settings import ACTION_SETS, MarioSettings
+from arcadelab.envs.mario.source import open_console
+from arcadelab.envs.registry import make_batch
 from arcadelab.errors import InputError
 
 CLEAR = (Path(__file__).parents[1] / "data" / "mario-1-1-clear.txt").read_text().strip()
@@ -85,7 +86,7 @@ def test_they_agree_on_a_frame_that_only_just_ends_in_time():
 def test_an_agent_cannot_tell_them_apart():
     def course(emulator):
         settings = MarioSettings(emulator=emulator, merge="max", highlight=[216, 40, 0], actions="simple")
-        batch = settings.make_batch("mario", 2)
+        batch = make_batch("mario", settings, 2)
         first = [batch.start(index, index) for index in range(2)]
         steps = [batch.step(row, np.ones(2, bool)) for row in np.random.default_rng(0).integers(7, size=(100, 2))]
         return first, steps, batch.picture(1), batch.extras(1), batch.provenance()
@@ -94,7 +95,7 @@ def test_an_agent_cannot_tell_them_apart():
 
 
 def test_a_saved_game_goes_on_alike_in_another_batch():
-    first, second = (MarioSettings(emulator="compiled").make_batch("mario", 1) for _ in range(2))
+    first, second = (make_batch("mario", MarioSettings(emulator="compiled"), 1) for _ in range(2))
     first.start(0, 1)
     actions, playing = np.random.default_rng(0).integers(2, size=(30, 1)), np.ones(1, bool)
     for row in actions:
@@ -107,7 +108,7 @@ def test_a_saved_game_goes_on_alike_in_another_batch():
 
 def test_it_needs_no_extra(monkeypatch):
     monkeypatch.setattr(retro, "find_spec", lambda name: None if name == "stable_retro" else find_spec(name))
-    assert MarioSettings(emulator="compiled").make_batch("mario", 1).start(0, 0).any()
+    assert make_batch("mario", MarioSettings(emulator="compiled"), 1).start(0, 0).any()
 
 
 def test_other_cartridges_are_refused(tmp_path):
@@ -115,4 +116,4 @@ def test_other_cartridges_are_refused(tmp_path):
     for content in rom[:-8], rom[:100] + bytes([rom[100] ^ 1]) + rom[101:]:
         (tmp_path / "rom").write_bytes(content)
         with pytest.raises(InputError, match=r"rom: .*set 'emulator: stable-retro'"):
-            MarioSettings(emulator="compiled", rom=str(tmp_path / "rom")).make_batch("mario", 1)
+            make_batch("mario", MarioSettings(emulator="compiled", rom=str(tmp_path / "rom")), 1)

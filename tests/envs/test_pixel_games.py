@@ -10,17 +10,17 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from arcadelab.envs.registry import settings_class
+from arcadelab.envs.registry import make_batch, settings_class
 
 GAMES = ["frogger", "flappy-bird", "mario", "ALE/Breakout-v5"]
 RESUME = """
 import pickle, sys
 import numpy as np
-from arcadelab.envs.registry import settings_class
+from arcadelab.envs.registry import make_batch, settings_class
 
 results = []
 for game, state, actions in pickle.load(sys.stdin.buffer):
-    batch = settings_class(game)().make_batch(game, 2)
+    batch = make_batch(game, settings_class(game)(), 2)
     batch.load_state_dict(state)
     picture = batch.picture(1)
     results.append([picture, [batch.step(row, np.ones(2, bool)) for row in actions], batch.scores(), batch.extras(1)])
@@ -29,7 +29,7 @@ pickle.dump(results, sys.stdout.buffer)
 
 
 def begun(game, seeds, **settings):
-    batch = settings_class(game)(**settings).make_batch(game, len(seeds))
+    batch = make_batch(game, settings_class(game)(**settings), len(seeds))
     for index, seed in enumerate(seeds):
         batch.start(index, seed)
     return batch
@@ -128,7 +128,7 @@ def test_gymnasium_ids(name):
 def test_people_have_a_key_for_every_action(game):
     settings = settings_class(game)().for_people()
     assert (settings.frame_skip, settings.sticky_actions) == (1, 0)
-    assert set(settings.keys.values()) == set(range(1, settings.make_batch(game, 1).action_space.n))
+    assert set(settings.keys.values()) == set(range(1, make_batch(game, settings, 1).action_space.n))
 
 
 def test_reading_settings_loads_no_simulator():

@@ -7,10 +7,10 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pydantic import ValidationError
 
+from arcadelab.envs.outside.settings import OutsidePixelSettings
 from arcadelab.envs.pixels import PixelPipeline
-from arcadelab.envs.pixels.outside import OutsidePixelSettings
 from arcadelab.envs.pixels.view import View
-from arcadelab.envs.registry import settings_class
+from arcadelab.envs.registry import make_batch, settings_class
 from arcadelab.envs.vec_env import GameVecEnv
 from arcadelab.errors import InputError
 
@@ -136,7 +136,7 @@ def test_a_life_ends_the_episode_but_not_the_game():
 
 def test_a_vec_env_reports_whole_games_when_each_life_is_an_episode():
     settings = settings_class("PipelineSlides-v0", pixels=True)(pixels=True, episode_per_life=True, success_score=9)
-    env = GameVecEnv(settings.make_batch("PipelineSlides-v0", 1), seed=0)
+    env = GameVecEnv(make_batch("PipelineSlides-v0", settings, 1), seed=0)
     env.reset()
     steps = [env.step(np.array([0])) for _ in range(3)]
     assert [(step[2][0], "episode" in step[3][0]) for step in steps] == [(False, False), (True, False), (True, True)]
@@ -179,7 +179,7 @@ def test_the_wrapper_keeps_gymnasiums_contract():
 
 
 def test_an_outside_game_resumes():
-    first, second = (OutsidePixelSettings().make_batch("PipelineSlides-v0", 1) for _ in range(2))
+    first, second = (make_batch("PipelineSlides-v0", OutsidePixelSettings(), 1) for _ in range(2))
     move = np.array([0]), np.array([True])
     first.start(0, 1)
     first.step(*move)

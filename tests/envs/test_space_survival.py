@@ -6,7 +6,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env as gymnasium_check
 from stable_baselines3.common.env_checker import check_env as sb3_check
 
-from arcadelab.envs.registry import settings_class
+from arcadelab.envs.registry import make_batch, settings_class
 from arcadelab.envs.space_survival import rules
 from arcadelab.envs.vec_env import make_vec_env
 
@@ -15,7 +15,7 @@ BOTH = [(NUMBERS, {"frame_skip": 8}), (PIXELS, {"frame_skip": 30, "sticky_action
 
 
 def started(seeds, game=NUMBERS, **settings):
-    batch = settings_class(game)(**settings).make_batch(game, len(seeds))
+    batch = make_batch(game, settings_class(game)(**settings), len(seeds))
     for index, seed in enumerate(seeds):
         batch.start(index, seed)
     return batch

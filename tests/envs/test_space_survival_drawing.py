@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from arcadelab.envs import display
+from arcadelab.envs.registry import make_batch
 from arcadelab.envs.space_survival import art, screen
 from arcadelab.envs.space_survival.batch import SpaceSurvivalBatch
 from arcadelab.envs.space_survival.settings import SpaceSurvivalPixelSettings, SpaceSurvivalSettings
@@ -16,7 +17,7 @@ PLAYING = np.ones(1, bool)
 
 
 def empty_field():
-    batch = SpaceSurvivalSettings().make_batch("space-survival", 1)
+    batch = make_batch("space-survival", SpaceSurvivalSettings(), 1)
     batch.start(0, 0)
     batch.games["rock_count"] = 0
     return batch
@@ -74,9 +75,11 @@ def test_a_picture_shows_the_state_and_neither_changes_it_nor_opens_a_window():
 @pytest.mark.parametrize("merge", ["last", "max"])
 def test_the_pixel_game_is_the_same_game_averaged_down(merge):
     weights = {"hit_weight": 1.4, "actions": 6}
-    plain = SpaceSurvivalSettings(**weights).make_batch("space-survival", 1)
+    plain = make_batch("space-survival", SpaceSurvivalSettings(**weights), 1)
     view = {"size": 50, "colour": "green", "merge": merge, "frame_skip": 7}
-    pixels = SpaceSurvivalPixelSettings(**weights, **view, reward_scale=0.5, death_penalty=10).make_batch("", 1)
+    pixels = make_batch(
+        "space-survival-pixels", SpaceSurvivalPixelSettings(**weights, **view, reward_scale=0.5, death_penalty=10), 1
+    )
     plain.start(0, 4)
     pixels.start(0, 4)
     chance, over = np.random.default_rng(0), False
@@ -96,7 +99,7 @@ def test_the_pixel_game_is_the_same_game_averaged_down(merge):
 
 
 def test_the_random_wait_passes_frames_of_that_game_alone():
-    pixels = SpaceSurvivalPixelSettings(random_wait=3).make_batch("", 40)
+    pixels = make_batch("space-survival-pixels", SpaceSurvivalPixelSettings(random_wait=3), 40)
     for index in range(40):
         pixels.start(index, index)
     assert set(pixels.source.batch.games["frame"]) == {0, 1, 2, 3}
@@ -123,9 +126,10 @@ def test_a_person_moves_and_fires_at_once(monkeypatch, settings):
 def test_settings_load_no_compiler_and_training_loads_no_pygame():
     code = """if True:
         import sys
+        from arcadelab.envs.registry import make_batch
         from arcadelab.envs.space_survival.settings import SpaceSurvivalPixelSettings
         print("numba" in sys.modules)
-        SpaceSurvivalPixelSettings().make_batch("space-survival-pixels", 1).start(0, 0)
+        make_batch("space-survival-pixels", SpaceSurvivalPixelSettings(), 1).start(0, 0)
         print("numba" in sys.modules, "pygame" in sys.modules)
     """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["False", "True", "False"]

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from arcadelab.envs.registry import make_batch
 from arcadelab.envs.space_survival.kernel import observe_games
 from arcadelab.envs.space_survival.settings import SpaceSurvivalSettings
 
@@ -78,7 +79,7 @@ def test_the_recording_is_whole():
 
 @pytest.mark.parametrize("case", sorted(CASES))
 def test_every_recorded_frame_is_reproduced(case):
-    batch = SpaceSurvivalSettings().make_batch("space-survival", 1)
+    batch = make_batch("space-survival", SpaceSurvivalSettings(), 1)
     for frame in CASES[case]:
         step, game, after = replay(batch, frame), batch.games[0], frame["after"]
         numbers = {name: value for name, value in after.items() if name not in LISTS}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
+from arcadelab.envs.registry import make_batch
 from arcadelab.envs.space_survival.rules import FIRE, LEFT, LEFT_AND_FIRE, NOTHING, RIGHT, RIGHT_AND_FIRE
 from arcadelab.envs.space_survival.settings import SpaceSurvivalSettings
 
@@ -22,7 +23,7 @@ CENTRAL = {"wall_penalty": 0, "centre_reward": 0.5}
 
 def play(scene, action=NOTHING, **settings):
     """One step on a field that holds only what the scene names."""
-    batch = SpaceSurvivalSettings(**settings).make_batch("space-survival", 1)
+    batch = make_batch("space-survival", SpaceSurvivalSettings(**settings), 1)
     batch.start(0, 0)
     game = batch.games[0]
     for name, value in ({"rocks": []} | scene).items():

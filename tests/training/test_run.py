@@ -7,7 +7,7 @@ from running import finish, log_of, one_job, record_of, weights_of
 from stable_baselines3.common.monitor import load_results
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from arcadelab.envs.outside import OutsideSettings
+from arcadelab.envs.outside.settings import OutsideSettings
 from arcadelab.envs.registry import make_batch
 from arcadelab.envs.space_survival.settings import SpaceSurvivalSettings
 from arcadelab.study.schema import Evaluation

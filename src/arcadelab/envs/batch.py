@@ -71,5 +71,9 @@ class GameBatch(ABC):
         """Facts to record with each run, such as a ROM's hash."""
         return {}
 
+    def definitions(self) -> list[type]:
+        """The classes outside arcadelab that decide a game's course: an emulator, an environment, its wrappers."""
+        return []
+
     def close(self) -> None:  # noqa: B027 (most games hold nothing to release)
         pass

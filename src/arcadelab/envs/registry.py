@@ -1,29 +1,81 @@
-"""Game name -> settings class."""
+"""Pairs each game's name with its settings, and its settings with its simulator."""
 
-from importlib import import_module
+from typing import TYPE_CHECKING
 
+from arcadelab.envs.atari.settings import AtariSettings, FroggerSettings
 from arcadelab.envs.batch import GameBatch
+from arcadelab.envs.flappy_bird.settings import FlappyBirdSettings
+from arcadelab.envs.mario.settings import MarioSettings
+from arcadelab.envs.outside.settings import OutsidePixelSettings, OutsideSettings
+from arcadelab.envs.pixels.settings import PixelSettings
 from arcadelab.envs.settings import GameSettings
+from arcadelab.envs.space_survival.settings import SpaceSurvivalPixelSettings, SpaceSurvivalSettings
 
-GAMES = {
-    "space-survival": "arcadelab.envs.space_survival.settings:SpaceSurvivalSettings",
-    "space-survival-pixels": "arcadelab.envs.space_survival.settings:SpaceSurvivalPixelSettings",
-    "frogger": "arcadelab.envs.atari.settings:FroggerSettings",
-    "mario": "arcadelab.envs.mario.settings:MarioSettings",
-    "flappy-bird": "arcadelab.envs.flappy_bird.settings:FlappyBirdSettings",
+if TYPE_CHECKING:
+    from arcadelab.envs.pixels.source import FrameSource
+
+GAMES: dict[str, type[GameSettings]] = {
+    "space-survival": SpaceSurvivalSettings,
+    "space-survival-pixels": SpaceSurvivalPixelSettings,
+    "frogger": FroggerSettings,
+    "mario": MarioSettings,
+    "flappy-bird": FlappyBirdSettings,
 }
-_ATARI = "arcadelab.envs.atari.settings:AtariSettings"
-_OUTSIDE = "arcadelab.envs.outside:OutsideSettings"
-_OUTSIDE_PIXELS = "arcadelab.envs.pixels.outside:OutsidePixelSettings"
 
 
 def settings_class(game: str, *, pixels: bool = False) -> type[GameSettings]:
     """`game` is a built-in name or a Gymnasium id. `pixels` puts an outside image game through the pixel pipeline."""
-    other = _ATARI if game.startswith("ALE/") else _OUTSIDE_PIXELS if pixels else _OUTSIDE
-    module, name = GAMES.get(game, other).split(":")
-    found: type[GameSettings] = getattr(import_module(module), name)
-    return found
+    if game in GAMES:
+        return GAMES[game]
+    if game.startswith("ALE/"):
+        return AtariSettings
+    return OutsidePixelSettings if pixels else OutsideSettings
 
 
 def make_batch(game: str, settings: GameSettings, size: int, *, draw: bool = False) -> GameBatch:
-    return settings.make_batch(game, size, draw=draw)
+    """`draw` says that `picture` will be called. Raises InputError, with the fix, if the game lacks something."""
+    # Simulators are imported only here, so that reading settings loads none.
+    match settings:
+        case SpaceSurvivalSettings():
+            from arcadelab.envs.space_survival.batch import SpaceSurvivalBatch
+
+            return SpaceSurvivalBatch(settings, size)
+        case OutsideSettings():
+            from arcadelab.envs.outside.batch import OutsideBatch
+
+            return OutsideBatch(game, settings, size, draw=draw)
+        case PixelSettings():
+            from arcadelab.envs.pixels.pipeline import PixelBatch
+
+            return PixelBatch(_make_source(game, settings, size), settings)
+    raise TypeError(f"{type(settings).__name__} has no simulator")
+
+
+def _make_source(game: str, settings: PixelSettings, size: int) -> "FrameSource":
+    match settings:
+        case SpaceSurvivalPixelSettings():
+            from arcadelab.envs.space_survival.source import SpaceSurvivalSource
+
+            return SpaceSurvivalSource(settings, size)
+        case FroggerSettings():
+            from arcadelab.envs.atari.frogger import FroggerSource
+
+            return FroggerSource(settings, size)
+        case AtariSettings():
+            from arcadelab.envs.atari.source import AtariSource
+
+            return AtariSource(game, settings, size)
+        case MarioSettings():
+            from arcadelab.envs.mario.source import MarioSource
+
+            return MarioSource(settings, size)
+        case FlappyBirdSettings():
+            from arcadelab.envs.flappy_bird.source import FlappyBirdSource
+
+            return FlappyBirdSource(settings, size)
+        case OutsidePixelSettings():
+            from arcadelab.envs.outside.batch import make_outside_env
+            from arcadelab.envs.outside.source import OutsideSource
+
+            return OutsideSource([make_outside_env(game, settings.kwargs) for _ in range(size)], settings)
+    raise TypeError(f"{type(settings).__name__} has no simulator")

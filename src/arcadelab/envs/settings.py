@@ -1,16 +1,14 @@
 """What the settings of every game share."""
 
-from abc import abstractmethod
 from typing import Any, ClassVar
 
 from pydantic import Field
 
-from arcadelab.envs.batch import GameBatch
 from arcadelab.settings import Positive, Settings
 
 
 class GameSettings(Settings):
-    """Settings are flat, and importing them loads no simulator: `make_batch` does that."""
+    """Settings are flat, and importing them loads no simulator: `registry.make_batch` does that."""
 
     # The keys that change what the agent sees or learns from but not the game, so that scores stay comparable.
     training_aids: ClassVar[frozenset[str]] = frozenset({"reward_scale"})
@@ -21,13 +19,6 @@ class GameSettings(Settings):
     """Frames for which each action is repeated."""
     reward_scale: Positive = 1.0
     """Multiplies the reward that the agent learns from."""
-
-    @abstractmethod
-    def make_batch(self, game: str, size: int, *, draw: bool = False) -> GameBatch:
-        """`game` is the built-in name or Gymnasium id. `draw` says that `picture` will be called.
-
-        Raises InputError, with the fix, if something that the game needs is missing.
-        """
 
     def layout(self) -> dict[str, Any] | None:
         """How a vector observation is organised, for networks that can use it.

@@ -7,7 +7,7 @@ import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from arcadelab.envs.batch import GameBatch, Step
-from arcadelab.envs.registry import settings_class
+from arcadelab.envs.registry import make_batch, settings_class
 
 
 class GameVecEnv(VecEnv):
@@ -98,4 +98,4 @@ class GameVecEnv(VecEnv):
 
 
 def make_vec_env(game: str, n_envs: int, seed: int | None = None, **settings: Any) -> GameVecEnv:
-    return GameVecEnv(settings_class(game)(**settings).make_batch(game, n_envs), seed)
+    return GameVecEnv(make_batch(game, settings_class(game)(**settings), n_envs), seed)

@@ -23,6 +23,7 @@ class Probe:
     task: Task
     bytes_per_frame: float | None  # compressed, for images
     spec: Any  # of an id that this process registered, which a worker would not know
+    definitions: tuple[type, ...]  # see GameBatch.definitions
 
 
 def task_of(batch: GameBatch, settings: GameSettings) -> Task:
@@ -35,7 +36,7 @@ def probe(game: Game) -> Probe:
         allow_project_imports()
     try:
         with closing(make_batch(game.kind, game.settings, 1)) as batch:
-            task = task_of(batch, game.settings)
+            task, definitions = task_of(batch, game.settings), tuple(batch.definitions())
             # Playing a built-in game also compiles it, once for all workers.
             frames = _sample_frames(batch, task) if task.has_images or game.kind in GAMES else []
     except InputError as error:
@@ -43,7 +44,7 @@ def probe(game: Game) -> Probe:
     except Exception as error:
         raise InputError(f"{game.source}: '{game.kind}' raised {type(error).__name__}: {error}") from error
     sizes = [len(compress(frame)) for frame in frames]
-    return Probe(task, float(np.mean(sizes)) if task.has_images else None, gym.registry.get(game.kind))
+    return Probe(task, float(np.mean(sizes)) if task.has_images else None, gym.registry.get(game.kind), definitions)
 
 
 def _sample_frames(batch: GameBatch, task: Task) -> list[bytes]:

@@ -13,7 +13,7 @@ from gymnasium import spaces
 from arcadelab.agents.build import build_policy
 from arcadelab.agents.registry import AGENTS
 from arcadelab.agents.task import Task
-from arcadelab.envs.outside import network_observation, network_space
+from arcadelab.envs.outside.observations import network_observation, network_space
 from arcadelab.envs.registry import settings_class
 from arcadelab.envs.settings import GameSettings
 from arcadelab.errors import InputError

@@ -4,18 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from arcadelab.envs.atari.games import AtariGames
 from arcadelab.envs.atari.settings import FroggerSettings
+from arcadelab.envs.atari.source import AtariSource
 
 _FILLED_BAYS = 99  # the byte of RAM with a bit for each of the five bays, which are emptied for the next level
 _FIVE_BAYS = 0b11111  # the next bit is set while a fly shows
 
 
-class FroggerGames(AtariGames):
+class FroggerSource(AtariSource):
     intro_frames = 437
 
-    def __init__(self, size: int, settings: FroggerSettings) -> None:
-        super().__init__("ALE/Frogger-v5", size, settings)
+    def __init__(self, settings: FroggerSettings, size: int) -> None:
+        super().__init__("ALE/Frogger-v5", settings, size)
         self._bays, self._frogs_home = [0] * size, [0] * size
         self._penalties = np.array([settings.retreat_penalty * ("DOWN" in each.name) for each in self._actions])
 

@@ -1,13 +1,10 @@
 """The settings of Frogger and of any other Atari game."""
 
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from arcadelab.envs.pixels.settings import Crop, Highlight, PixelSettings, Wait, Weight
 from arcadelab.envs.settings import GameSettings
 from arcadelab.settings import Fraction
-
-if TYPE_CHECKING:
-    from arcadelab.envs.pixels.source import FrameSource
 
 _FRAMES_PER_STICK_READING = 2  # Frogger reads the stick on alternate frames, so a shorter tap could be missed
 _STICK = ["up", "right", "left", "down", "up right", "up left", "down right", "down left"]
@@ -26,11 +23,6 @@ class AtariSettings(PixelSettings):
     actions: Literal["minimal", "full"] = "minimal"
     """The actions that this game uses, or all 18 of the joystick."""
 
-    def make_source(self, game: str, size: int) -> "FrameSource":
-        from arcadelab.envs.atari.games import AtariGames
-
-        return AtariGames(game, size, self)
-
     def for_people(self) -> GameSettings:
         return super().for_people().model_copy(update={"actions": "full"})
 
@@ -47,11 +39,6 @@ class FroggerSettings(AtariSettings):
     """A held stick hops once until it is released. A tapped one is released halfway through each step."""
     retreat_penalty: Weight = 0.0
     """Taken from the reward for each step in which the stick is pulled down."""
-
-    def make_source(self, game: str, size: int) -> "FrameSource":
-        from arcadelab.envs.atari.frogger import FroggerGames
-
-        return FroggerGames(size, self)
 
     def pressed_frames(self) -> int:
         return self.frame_skip if self.stick == "held" else max(_FRAMES_PER_STICK_READING, self.frame_skip // 2)

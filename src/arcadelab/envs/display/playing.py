@@ -8,6 +8,7 @@ import numpy as np
 
 from arcadelab.envs.batch import GameBatch
 from arcadelab.envs.display.window import QUIT_KEY, Window
+from arcadelab.envs.registry import make_batch
 from arcadelab.envs.settings import GameSettings
 from arcadelab.errors import InputError
 
@@ -28,7 +29,7 @@ def play(game: str, settings: GameSettings) -> None:
     if not settings.keys:
         raise InputError(f"'{game}' has no keyboard controls. Play one of the built-in games.")
     with (
-        closing(settings.make_batch(game, 1, draw=True)) as batch,
+        closing(make_batch(game, settings, 1, draw=True)) as batch,
         closing(Window(f"arcadelab: {game}", batch.steps_per_second)) as window,
     ):
         while window.is_open:

@@ -1,15 +1,12 @@
 """The settings of Flappy Bird."""
 
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
 from arcadelab.envs.pixels.settings import Crop, Merge, PixelSettings, Weight
 from arcadelab.envs.settings import GameSettings
 from arcadelab.settings import Count
-
-if TYPE_CHECKING:
-    from arcadelab.envs.pixels.source import FrameSource
 
 
 class FlappyBirdSettings(PixelSettings):
@@ -34,11 +31,6 @@ class FlappyBirdSettings(PixelSettings):
     """Before the crop, the screen is shifted up or down so that the bird is halfway up the sky, at row 202."""
     max_pipes: Count = 1000
     """The game is cut off, as a success, after this many pipes."""
-
-    def make_source(self, game: str, size: int) -> "FrameSource":
-        from arcadelab.envs.flappy_bird.games import FlappyBirdGames
-
-        return FlappyBirdGames(size, self)
 
     def pressed_frames(self) -> int:
         return 1 if self.flap == "tapped" else self.frame_skip

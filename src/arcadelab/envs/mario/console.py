@@ -29,6 +29,9 @@ class Console(ABC):
                 return self.save()
         raise InputError("rom: level 1-1 never began. Give the path of a Super Mario Bros .nes file.")
 
+    def definitions(self) -> list[type]:
+        return []
+
     @abstractmethod
     def play(self, buttons: str) -> None:
         """One frame, holding buttons such as 'right a'."""

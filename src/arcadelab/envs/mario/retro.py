@@ -56,6 +56,9 @@ class RetroConsole(Console):
             del self._emulator, self._data  # frees the process's one place for the right ROM
             raise
 
+    def definitions(self) -> list[type]:
+        return [type(self._emulator)]
+
     def play(self, buttons: str) -> None:
         self._emulator.set_button_mask(_mask(buttons), 0)
         self._emulator.step()

@@ -1,13 +1,10 @@
 """The settings of Super Mario Bros."""
 
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from arcadelab.envs.pixels.settings import Colour, Crop, Merge, PixelSettings, Wait, Weight
 from arcadelab.envs.settings import GameSettings
 from arcadelab.settings import Fraction
-
-if TYPE_CHECKING:
-    from arcadelab.envs.pixels.source import FrameSource
 
 # The buttons of each action. A jumps and B runs.
 _RIGHT_ONLY = ("", "right", "right a", "right b", "right a b")
@@ -48,11 +45,6 @@ class MarioSettings(PixelSettings):
     """`compiled` is several times as fast and needs no extra, but plays only the ROM in gym-super-mario-bros."""
     rom: str | None = None
     """The path of your ROM. Without one, that inside an installed gym-super-mario-bros is used."""
-
-    def make_source(self, game: str, size: int) -> "FrameSource":
-        from arcadelab.envs.mario.games import MarioGames
-
-        return MarioGames(size, self)
 
     def ignored(self) -> dict[str, str]:
         return {"episode_per_life": "a game with several lives"}

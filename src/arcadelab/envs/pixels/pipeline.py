@@ -102,6 +102,9 @@ class PixelBatch(GameBatch):
     def provenance(self) -> dict[str, str]:
         return self.source.provenance()
 
+    def definitions(self) -> list[type]:
+        return self.source.definitions()
+
     def close(self) -> None:
         self.source.close()
 

@@ -1,16 +1,11 @@
 """The settings that every pixel game shares."""
 
-from abc import abstractmethod
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from arcadelab.envs.batch import GameBatch
 from arcadelab.envs.settings import GameSettings
 from arcadelab.settings import Fraction
-
-if TYPE_CHECKING:
-    from arcadelab.envs.pixels.source import FrameSource
 
 
 def _keeps_some_pixels(crop: tuple[int, int, int, int]) -> tuple[int, int, int, int]:
@@ -46,7 +41,7 @@ _REWARD_KEYS = frozenset({"reward_transform", "death_penalty", "score_bonus", "e
 
 
 class PixelSettings(GameSettings):
-    """A game adds its own keys, overrides the defaults that its protocol needs, and implements `make_source`."""
+    """A game adds its own keys, and overrides the defaults that its protocol needs."""
 
     training_aids: ClassVar[frozenset[str]] = GameSettings.training_aids | _VIEW_KEYS | _REWARD_KEYS
 
@@ -87,18 +82,9 @@ class PixelSettings(GameSettings):
             raise ValueError("follow_highlight needs a colour to follow; set highlight to the player's")
         return self
 
-    @abstractmethod
-    def make_source(self, game: str, size: int) -> "FrameSource":
-        """The games that feed the pipeline. Raises InputError, with the fix, if something is missing."""
-
     def pressed_frames(self) -> int:
         """For how many frames of a step the chosen action applies. The rest get action 0."""
         return self.frame_skip
-
-    def make_batch(self, game: str, size: int, *, draw: bool = False) -> GameBatch:
-        from arcadelab.envs.pixels.pipeline import PixelBatch
-
-        return PixelBatch(self.make_source(game, size), self)
 
     def channels_per_frame(self) -> int:
         return 3 if self.colour == "rgb" else 1

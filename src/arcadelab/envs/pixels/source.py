@@ -61,6 +61,9 @@ class FrameSource(ABC):
     def provenance(self) -> dict[str, str]:
         return {}
 
+    def definitions(self) -> list[type]:
+        return []
+
     def close(self) -> None:  # noqa: B027 (most games hold nothing to release)
         pass
 

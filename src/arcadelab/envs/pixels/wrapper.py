@@ -5,8 +5,8 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from arcadelab.envs.pixels.image_envs import ImageEnvs
-from arcadelab.envs.pixels.outside import OutsidePixelSettings
+from arcadelab.envs.outside.settings import OutsidePixelSettings
+from arcadelab.envs.outside.source import OutsideSource
 from arcadelab.envs.pixels.pipeline import PixelBatch
 
 
@@ -20,7 +20,7 @@ class PixelPipeline(gym.Wrapper[np.ndarray, Any, Any, Any], gym.utils.RecordCons
         gym.utils.RecordConstructorArgs.__init__(self, **settings)
         gym.Wrapper.__init__(self, env)
         self.settings = OutsidePixelSettings(**settings)
-        self._source = ImageEnvs([env], self.settings)
+        self._source = OutsideSource([env], self.settings)
         self._batch = PixelBatch(self._source, self.settings)
         self.observation_space, self.action_space = self._batch.observation_space, self._batch.action_space
         self._playing = np.ones(1, dtype=bool)

@@ -9,6 +9,7 @@ from arcadelab.envs.batch import GameBatch, Step
 from arcadelab.envs.space_survival import rules
 from arcadelab.envs.space_survival.kernel import observe_games, step_games
 from arcadelab.envs.space_survival.physics import begin
+from arcadelab.envs.space_survival.settings import SpaceSurvivalSettings
 from arcadelab.envs.space_survival.state import GAME, OPTIONS
 
 
@@ -24,17 +25,17 @@ def _observation_space(one_hot: bool) -> spaces.Box:
 
 
 class SpaceSurvivalBatch(GameBatch):
-    """`options` maps each setting's name to its value."""
-
-    def __init__(self, size: int, options: dict[str, Any]) -> None:
+    def __init__(self, settings: SpaceSurvivalSettings, size: int) -> None:
         self.size = size
         self.games = np.zeros(size, GAME)
-        self._options = np.array([tuple(options[name] for name in OPTIONS.names or ())], OPTIONS)
-        self._one_hot = options["radius"] == "one-hot"
+        self._options = np.zeros(1, OPTIONS)
+        for name in OPTIONS.names or ():
+            self._options[name] = getattr(settings, name)
+        self._one_hot = settings.radius == "one-hot"
         self.observation_space = _observation_space(self._one_hot)
         self._numbers = self.observation_space.shape[0]
-        self.action_space = spaces.Discrete(options["actions"])
-        self.steps_per_second = rules.FRAMES_PER_SECOND / options["frame_skip"]
+        self.action_space = spaces.Discrete(settings.actions)
+        self.steps_per_second = rules.FRAMES_PER_SECOND / settings.frame_skip
 
     def _observe(self, games: np.ndarray, playing: np.ndarray) -> np.ndarray:
         observations = np.zeros((len(games), self._numbers), np.float32)

@@ -1,16 +1,12 @@
 """The settings of Space Survival. The defaults are the final version of the Space_RL write-up."""
 
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from arcadelab.envs.batch import GameBatch
 from arcadelab.envs.pixels.settings import Merge, PixelSettings
 from arcadelab.envs.settings import GameSettings
 from arcadelab.envs.space_survival import rules
-
-if TYPE_CHECKING:
-    from arcadelab.envs.pixels.source import FrameSource
 
 _Weight = Annotated[float, Field(ge=0, le=1e6)]
 
@@ -63,11 +59,6 @@ class SpaceSurvivalSettings(_Game):
     radius: Literal["number", "one-hot"] = "number"
     """How the agent sees a rock's size: as its radius (51 numbers in all), or as one of five classes (83)."""
 
-    def make_batch(self, game: str, size: int, *, draw: bool = False) -> GameBatch:
-        from arcadelab.envs.space_survival.batch import SpaceSurvivalBatch
-
-        return SpaceSurvivalBatch(size, self.model_dump())
-
     def layout(self) -> dict[str, Any]:
         ship, power_up = [2.0, 1.0, 1.0, 1.0, 1.0], [4.0, 3.0, 1.0]
         rock = [4.0, 3.0, 1.0, 2.0, *([1.0] * len(rules.ROCK_KINDS) if self.radius == "one-hot" else [0.06])]
@@ -89,14 +80,6 @@ class SpaceSurvivalPixelSettings(_Game, PixelSettings):
     """Frames for which each action is repeated."""
     merge: Merge = "last"
     """How the last two frames of a step become one. Nothing flickers in this game, so the last is enough."""
-
-    def make_source(self, game: str, size: int) -> "FrameSource":
-        from arcadelab.envs.pixels.view import View
-        from arcadelab.envs.space_survival.batch import SpaceSurvivalBatch
-        from arcadelab.envs.space_survival.source import SpaceSurvivalSource
-
-        options = self.model_dump() | {"frame_skip": 1, "reward_scale": 1.0, "radius": "number"}
-        return SpaceSurvivalSource(SpaceSurvivalBatch(size, options), View(self, rules.FIELD_HEIGHT, rules.FIELD_WIDTH))
 
     def ignored(self) -> dict[str, str]:
         return super().ignored() | {"episode_per_life": "a game with several lives"}

@@ -9,6 +9,7 @@ from arcadelab.envs.pixels.view import View
 from arcadelab.envs.space_survival import rules
 from arcadelab.envs.space_survival.batch import SpaceSurvivalBatch
 from arcadelab.envs.space_survival.screen import PALETTE, SHEET, paint
+from arcadelab.envs.space_survival.settings import SpaceSurvivalPixelSettings, SpaceSurvivalSettings
 
 
 class SpaceSurvivalSource(FrameSource):
@@ -16,11 +17,13 @@ class SpaceSurvivalSource(FrameSource):
 
     frames_per_second = rules.FRAMES_PER_SECOND
 
-    def __init__(self, batch: SpaceSurvivalBatch, view: View) -> None:
-        self.batch, self.view = batch, view
-        self.action_space = batch.action_space
-        self.scores = np.zeros(batch.size)
-        self._shades = view.shades(PALETTE)
+    def __init__(self, settings: SpaceSurvivalPixelSettings, size: int) -> None:
+        shared = SpaceSurvivalSettings.model_fields.keys() - {"frame_skip", "reward_scale"}
+        self.batch = SpaceSurvivalBatch(SpaceSurvivalSettings(**settings.model_dump(include=shared)), size)
+        self.view = View(settings, rules.FIELD_HEIGHT, rules.FIELD_WIDTH)
+        self.action_space = self.batch.action_space
+        self.scores = np.zeros(size)
+        self._shades = self.view.shades(PALETTE)
         self._screen = np.empty((rules.FIELD_HEIGHT, rules.FIELD_WIDTH), np.uint8)
 
     def _show(self, index: int, frame: np.ndarray) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
-from ale_py import ALEState, roms
+from ale_py import ALEInterface, ALEState, roms
 
 from arcadelab.envs.atari.consoles import Consoles, Palette, load_console
 from arcadelab.envs.atari.settings import AtariSettings
@@ -32,13 +32,13 @@ def _rom_path(game: str) -> str:
     return str(roms.get_rom_path(gym.spec(game).kwargs["game"]))
 
 
-class AtariGames(FrameByFrame):
+class AtariSource(FrameByFrame):
     """The console has no randomness: games differ by their wait and their sticky actions."""
 
     frames_per_second = 60
     intro_frames = 0  # how long the game ignores input after a reset
 
-    def __init__(self, game: str, size: int, settings: AtariSettings) -> None:
+    def __init__(self, game: str, settings: AtariSettings, size: int) -> None:
         self._rom = _rom_path(game)
         console = load_console(self._rom)
         self._actions = console.getMinimalActionSet() if settings.actions == "minimal" else console.getLegalActionSet()
@@ -118,6 +118,9 @@ class AtariGames(FrameByFrame):
         self._screens[:] = state["screens"]
         self._palette.note(self._screens, state["colours"][self._screens])
         self._shades = self.view.shades(self._palette.colours)
+
+    def definitions(self) -> list[type]:
+        return [ALEInterface]
 
     def provenance(self) -> dict[str, str]:
         return {"rom_sha1": hashlib.sha1(Path(self._rom).read_bytes()).hexdigest()}

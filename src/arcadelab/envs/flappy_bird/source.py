@@ -28,10 +28,10 @@ _OPTIONS = np.dtype(
 )
 
 
-class FlappyBirdGames(FrameSource):
+class FlappyBirdSource(FrameSource):
     frames_per_second = 30
 
-    def __init__(self, size: int, settings: FlappyBirdSettings) -> None:
+    def __init__(self, settings: FlappyBirdSettings, size: int) -> None:
         self.action_space = spaces.Discrete(2)
         self.view = View(settings, physics.HEIGHT, physics.WIDTH)
         self.scores = np.zeros(size)

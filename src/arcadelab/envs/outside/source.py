@@ -6,8 +6,8 @@ import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
 
-from arcadelab.envs.outside import restore_outside_env, save_outside_env
-from arcadelab.envs.pixels.outside import OutsidePixelSettings
+from arcadelab.envs.outside.batch import classes_of, restore_outside_env, save_outside_env
+from arcadelab.envs.outside.settings import OutsidePixelSettings
 from arcadelab.envs.pixels.source import LAST, PREVIOUS, FrameByFrame
 from arcadelab.envs.pixels.view import View
 from arcadelab.errors import InputError
@@ -33,7 +33,7 @@ def _screen_size(space: spaces.Space[Any]) -> tuple[int, int]:
     )
 
 
-class ImageEnvs(FrameByFrame):
+class OutsideSource(FrameByFrame):
     """The score is `info["score"]` if there is one, else the sum of rewards.
 
     A life is lost when `info["lives"]` falls, or when the game terminates without success.
@@ -105,6 +105,9 @@ class ImageEnvs(FrameByFrame):
             restore_outside_env(env, saved)
         self._screens[:] = state["screens"]
         self._lives, self._reported_success = list(state["lives"]), list(state["success"])
+
+    def definitions(self) -> list[type]:
+        return classes_of(self._envs[0])
 
     def close(self) -> None:
         for env in self._envs:

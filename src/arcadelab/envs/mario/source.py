@@ -28,12 +28,12 @@ def open_console(settings: MarioSettings) -> Console:
     return RetroConsole.shared(settings.rom)
 
 
-class MarioGames(FrameByFrame):
+class MarioSource(FrameByFrame):
     """A game is one life in level 1-1. It has no randomness: games differ by their wait and their sticky actions."""
 
     frames_per_second = 60
 
-    def __init__(self, size: int, settings: MarioSettings) -> None:
+    def __init__(self, settings: MarioSettings, size: int) -> None:
         self.view = View(settings, HEIGHT, WIDTH)
         self._console = open_console(settings)
         self._shades = None if self._console.palette is None else self.view.shades(self._console.palette)
@@ -104,6 +104,9 @@ class MarioGames(FrameByFrame):
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self._states, self._screens = list(state["states"]), list(np.array(state["screens"]))
         self._statuses = [Status(*status) for status in state["statuses"]]
+
+    def definitions(self) -> list[type]:
+        return self._console.definitions()
 
     def provenance(self) -> dict[str, str]:
         return {"rom_sha1": self._console.rom_sha1}

@@ -1,7 +1,5 @@
 """A user's own Gymnasium environment as a batch of games."""
 
-import math
-from collections.abc import Callable
 from typing import Any
 
 import gymnasium as gym
@@ -9,20 +7,11 @@ import numpy as np
 from gymnasium import spaces
 
 from arcadelab.envs.batch import GameBatch, Step
-from arcadelab.envs.settings import GameSettings
+from arcadelab.envs.outside.observations import network_observation, network_space
+from arcadelab.envs.outside.settings import OutsideSettings
 from arcadelab.errors import InputError
 
 _STATE_METHODS = ("state_dict", "load_state_dict")
-
-
-class OutsideSettings(GameSettings):
-    kwargs: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies defaults)
-    """Passed to `gymnasium.make`."""
-    success_score: float | None = None
-    """A game is a success at this score or more. Without it, the environment's `info["is_success"]` decides."""
-
-    def make_batch(self, game: str, size: int, *, draw: bool = False) -> GameBatch:
-        return OutsideBatch(lambda: make_outside_env(game, self.kwargs, draw=draw), size, self)
 
 
 def make_outside_env(game: str, kwargs: dict[str, Any], *, draw: bool = False) -> gym.Env[Any, Any]:
@@ -34,6 +23,10 @@ def make_outside_env(game: str, kwargs: dict[str, Any], *, draw: bool = False) -
         env.close()
         return gym.make(game, **{**kwargs, "render_mode": "rgb_array"})
     return env
+
+
+def classes_of(env: gym.Env[Any, Any]) -> list[type]:
+    return [*classes_of(env.env), type(env)] if isinstance(env, gym.Wrapper) else [type(env)]
 
 
 def _time_limits(env: gym.Env[Any, Any]) -> list[Any]:
@@ -67,10 +60,10 @@ def _as_gymnasium(returned: Any, method: str, count: int) -> Any:
 class OutsideBatch(GameBatch):
     """The score is `info["score"]` if there is one, else the sum of rewards. Dicts and tuples are flattened."""
 
-    def __init__(self, make_env: Callable[[], gym.Env[Any, Any]], size: int, settings: OutsideSettings) -> None:
+    def __init__(self, game: str, settings: OutsideSettings, size: int, *, draw: bool = False) -> None:
         self.size = size
         self._settings = settings
-        self._envs = [make_env() for _ in range(size)]
+        self._envs = [make_outside_env(game, settings.kwargs, draw=draw) for _ in range(size)]
         first = self._envs[0]
         self.observation_space = network_space(first.observation_space)
         self.action_space = first.action_space
@@ -136,32 +129,9 @@ class OutsideBatch(GameBatch):
             restore_outside_env(env, saved)
         self._scores[:], self._reported_success = state["scores"], list(state["success"])
 
+    def definitions(self) -> list[type]:
+        return classes_of(self._envs[0])
+
     def close(self) -> None:
         for env in self._envs:
             env.close()
-
-
-def _is_channels_last_image(space: spaces.Box) -> bool:
-    return space.dtype == np.uint8 and len(space.shape) == 3 and space.shape[2] < space.shape[0]
-
-
-def network_observation(space: spaces.Space[Any], observation: Any) -> np.ndarray:
-    """One observation of `space`, as a member of `network_space(space)`."""
-    if not isinstance(space, spaces.Box):
-        return np.asarray(spaces.flatten(space, observation), np.float32)
-    if _is_channels_last_image(space):
-        return np.ascontiguousarray(np.moveaxis(observation, 2, 0))
-    if np.size(observation) != math.prod(space.shape):
-        raise InputError(f"an observation has the shape {np.shape(observation)}. Declare that in observation_space.")
-    return np.asarray(observation).reshape(space.shape or 1)
-
-
-def network_space(space: spaces.Space[Any]) -> spaces.Space[Any]:
-    """A Box as it is, with an image's channels first. Anything else is one flat vector, one-hot where discrete."""
-    if isinstance(space, spaces.Box):
-        low, high = (network_observation(space, bound) for bound in (space.low, space.high))
-        return spaces.Box(low, high, dtype=low.dtype.type)
-    if not space.is_np_flattenable:
-        raise InputError(f"observations of {space} have no fixed size. Wrap the environment to give a Box.")
-    flat: Any = spaces.flatten_space(space)
-    return spaces.Box(flat.low.astype(np.float32), flat.high.astype(np.float32))

@@ -5,7 +5,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from arcadelab.envs.registry import GAMES, settings_class
+from arcadelab.envs.registry import GAMES, make_batch, settings_class
 from arcadelab.errors import InputError
 
 
@@ -18,7 +18,7 @@ class GameEnv(gym.Env[Any, Any]):
         if ":" in game:  # a shared run could otherwise have a module imported through its kwargs
             raise InputError(f"game: '{game}' is not built in. Choose from: {', '.join(GAMES)}.")
         self.settings = settings_class(game)(**settings)
-        self.batch = self.settings.make_batch(game, 1, draw=render_mode is not None)
+        self.batch = make_batch(game, self.settings, 1, draw=render_mode is not None)
         self.observation_space = self.batch.observation_space
         self.action_space = self.batch.action_space
         self.render_mode = render_mode

@@ -1,0 +1,1 @@
+"""Environments from outside arcadelab: any Gymnasium id, checked before use and watched while it plays."""
