@@ -3,10 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from arcadelab.report.adapter import stored
 from arcadelab.report.blocks import Column, Table
-from arcadelab.report.contenders import Contender
 from arcadelab.report.wording import compact, listed, percent, spell, whole
-from publication.studies import GAMES, contests, processors
+from arcadelab.stats.contenders import Contender
+from publication.studies import GAMES, comparisons, processors
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Record:
 
     @property
     def contender(self) -> Contender:
-        ((learner,),) = (contest.learners for contest in contests(self.study))
+        ((learner,),) = (comparison.learners for comparison in comparisons(self.study))
         return learner
 
     @property
@@ -43,7 +44,7 @@ class Record:
     @property
     def worst_seed(self) -> str:
         each = self.contender
-        return percent(each.per_run("success").min()) if self.is_rate else whole(each.scores.min())
+        return percent(each.test_means("success").min()) if self.is_rate else whole(each.worst_score)
 
     @property
     def standing(self) -> str:
@@ -100,14 +101,14 @@ def headline() -> Table:
         Column("Agent", [each.agent for each in agents]),
         Column("Test result", [record.result for record in RECORDS]),
         Column("Seeds", [each.seeds for each in agents], whole),
-        Column("Steps", [each.record.budget.steps or 0 for each in agents], compact),
-        Column("CPU (min)", [each.mean_cost("cpu_seconds") / 60 for each in agents], whole),
-        Column("Memory (MB)", [each.mean_cost("peak_rss_mb") for each in agents], whole),
-        Column("Command", [each.record.context.command for each in agents]),
+        Column("Steps", [each.setup.budget["steps"] for each in agents], compact),
+        Column("CPU (min)", [each.cost("cpu_seconds").value / 60 for each in agents], whole),
+        Column("Memory (MB)", [each.cost("peak_rss_mb").value for each in agents], whole),
+        Column("Command", [stored(each.runs[0]).record.context.command for each in agents]),
     ]
     games_by_processor = defaultdict(list)
     for record in RECORDS:
-        games_by_processor[processors(record.contender.runs)].append(GAMES[record.game])
+        games_by_processor[processors([record.contender])].append(GAMES[record.game])
     hardware = "; ".join(f"{processor} for {listed(games)}" for processor, games in games_by_processor.items())
     note = (
         "The final model of every seed, on 100 or more test games each. Brackets hold 95% intervals over seeds. CPU "

@@ -6,14 +6,15 @@ from itertools import takewhile
 
 from arcadelab.report.across_games import across_games
 from arcadelab.report.blocks import Block, Bullets, Code, Column, Figure, Heading, Paragraph, Section, Table, Verdict
-from arcadelab.report.claims import claims_table
-from arcadelab.report.contests import Contest
+from arcadelab.report.claim_table import claims_table
 from arcadelab.report.plots import costs, learning, scores, varied
 from arcadelab.report.provenance import provenance
-from arcadelab.report.tables import cost_table, difference_tables, score_table
+from arcadelab.report.sections import unequal_terms_blocks
+from arcadelab.report.tables import cost_tables, difference_tables, score_table
 from arcadelab.report.verdicts import verdict
+from arcadelab.stats.comparisons import Comparison
 from arcadelab.study.yaml_files import read_mapping
-from publication import claims, generality, originals
+from publication import claim_studies, generality, originals
 from publication.account import account
 from publication.records import RECORDS, headline, targets
 from publication.studies import (
@@ -22,7 +23,7 @@ from publication.studies import (
     GAMES,
     PLANNED,
     ROOT,
-    contests,
+    comparisons,
     is_recorded,
     processors,
     results,
@@ -44,7 +45,7 @@ def sections() -> list[Section]:
         Section("In short", list(account())),
         _records(),
         *(_comparison(study) for study in compared),
-        *across_games(contests(*compared)),
+        *across_games(comparisons(*compared)),
         *map(_generality, filter(is_recorded, ["generality"])),
         *map(_claims, filter(is_recorded, CLAIM_STUDIES)),
         _not_run(),
@@ -58,35 +59,36 @@ def _records() -> Section:
     blocks.append(Paragraph("Scores are the games' own. Pixel agents see pixels only, and get no demonstration."))
     blocks.append(Bullets([f"{GAMES[record.game]}: {record.aids}" for record in RECORDS]))
     for record in RECORDS:
-        (curve,) = learning.by_steps(*contests(record.study))
+        (curve,) = learning.by_steps(*comparisons(record.study))
         blocks.append(replace(curve, name=record.game, title=GAMES[record.game]))
     return Section("Records", blocks)
 
 
 def _comparison(study: str) -> Section:
-    (contest,) = contests(study)
-    timed = side_by_side(contest)
-    blocks: list[Block] = [Verdict(verdict(contest)), Code(f"make {study}"), *_score_tables(contest)]
-    blocks.append(Paragraph(SUCCESS[contest.title]))
-    blocks += [*learning.by_steps(contest), *scores.plot(contest), *cost_table(timed)]
-    terms = f"Timed on one core: {processors(timed.runs)}."
-    if len(timed.runs) < len(contest.runs):
-        terms += " The costs and their plots leave out the reused runs, which trained at another time."
-        terms += " So the mean scores in those plots differ a little from the table's."
-    blocks += [Paragraph(terms), *learning.by_time(timed), *costs.plot(timed)]
-    return Section(f"Comparison on {GAMES[contest.title]}", blocks)
+    (comparison,) = comparisons(study)
+    timed = side_by_side(comparison)
+    blocks: list[Block] = [Verdict(verdict(comparison)), Code(f"make {study}")]
+    blocks += [*unequal_terms_blocks(comparison), *_score_tables(comparison)]
+    blocks.append(Paragraph(SUCCESS[comparison.title]))
+    blocks += [*learning.by_steps(comparison), *scores.plot(comparison), *cost_tables(timed)]
+    timing = f"Timed on one core: {processors(timed.learners)}."
+    if len(timed.runs) < len(comparison.runs):
+        timing += " The costs and their plots leave out the reused runs, which trained at another time."
+        timing += " So the mean scores in those plots differ a little from the table's."
+    blocks += [Paragraph(timing), *learning.by_time(timed), *costs.plot(timed)]
+    return Section(f"Comparison on {GAMES[comparison.title]}", blocks)
 
 
 def _generality(study: str) -> Section:
     blocks: list[Block] = [Paragraph(_setting(study)), Code(f"make {study}"), generality.table()]
-    for contest in contests(study):
-        blocks += _of_game(contest, scores.plot(contest))
+    for comparison in comparisons(study):
+        blocks += _of_game(comparison, scores.plot(comparison))
     return Section("One set of settings for three games", blocks)
 
 
 def _claims(study: str) -> Section:
     blocks: list[Block] = [Paragraph(f"{_description(study)}."), Paragraph(_setting(study)), Code(f"make {study}")]
-    blocks += [claims_table(claims.findings(study)), claims.contenders_table(study)]
+    blocks += [claims_table(claim_studies.judged(study)), claim_studies.contenders_table(study)]
     return Section(f"Claims: {study}", [*blocks, *_claim_figures(study)])
 
 
@@ -95,20 +97,20 @@ def _claim_figures(study: str) -> Iterator[Figure]:
         for pair in originals.pairs(study):
             yield from _of_game(pair, originals.plot(pair))
         return
-    for contest in contests(study):
-        if len(contest.learners) > 1:
-            yield from _of_game(contest, learning.by_steps(contest))
-        yield from _of_game(contest, varied.plot(contest))
+    for comparison in comparisons(study):
+        if len(comparison.learners) > 1:
+            yield from _of_game(comparison, learning.by_steps(comparison))
+        yield from _of_game(comparison, varied.plot(comparison))
 
 
-def _of_game(contest: Contest, parts: Iterable[Figure]) -> list[Figure]:
+def _of_game(comparison: Comparison, parts: Iterable[Figure]) -> list[Figure]:
     """Tells one game's figures from another's in the same section."""
-    game = GAMES[claims.game_of(contest.contenders[0])]
-    return [replace(part, name=f"{contest.title}-{part.name}", title=f"{game}: {part.title}") for part in parts]
+    game = GAMES[claim_studies.game_of(comparison.contenders[0])]
+    return [replace(part, name=f"{comparison.title}-{part.name}", title=f"{game}: {part.title}") for part in parts]
 
 
-def _score_tables(contest: Contest) -> Iterator[Table]:
-    return (table for tables in (score_table, difference_tables) for table in tables(contest))
+def _score_tables(comparison: Comparison) -> Iterator[Table]:
+    return (table for tables in (score_table, difference_tables) for table in tables(comparison))
 
 
 def _description(study: str) -> str:

@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from arcadelab.report.contests import Contest, contests_of
-from arcadelab.report.styles import Style, assign_styles
+from arcadelab.report.adapter import comparisons_of, stored
+from arcadelab.report.styles import assign_numbers
 from arcadelab.report.wording import listed
 from arcadelab.results.reading import Results, read_results
-from arcadelab.results.run import Run
+from arcadelab.stats.comparisons import Comparison
+from arcadelab.stats.contenders import Contender, processors_of
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results/reference"
@@ -32,31 +33,29 @@ def results(*studies: str) -> Results:
 
 
 @cache
-def contests(*studies: str) -> list[Contest]:
-    found = contests_of(results(*studies))
-    for contest in found:
-        for learner in contest.learners:
-            learner.style = _styles()[learner.name]
+def comparisons(*studies: str) -> list[Comparison]:
+    found = comparisons_of(results(*studies))
+    for comparison in found:
+        for learner in comparison.learners:
+            learner.number = _numbers()[learner.name]
     return found
 
 
 @cache
-def _styles() -> dict[str, Style]:
+def _numbers() -> dict[str, int]:
     """An agent looks the same in every study's figures."""
-    recorded = (contest for study in filter(is_recorded, PLANNED) for contest in contests_of(results(study)))
-    return assign_styles([[learner.name for learner in contest.learners] for contest in recorded])
+    recorded = (comparison for study in filter(is_recorded, PLANNED) for comparison in comparisons_of(results(study)))
+    return assign_numbers([[learner.name for learner in comparison.learners] for comparison in recorded])
 
 
-def side_by_side(contest: Contest) -> Contest:
+def side_by_side(comparison: Comparison) -> Comparison:
     """Without the reused runs. The machine's speed drifts, so costs compare only among runs that took turns on it."""
     own = [
-        replace(each, runs=[run for run in each.runs if not run.record.context.reused_from])
-        for each in contest.contenders
+        replace(each, runs=[run for run in each.runs if not stored(run).record.context.reused_from])
+        for each in comparison.contenders
     ]
-    return Contest(contest.title, [each for each in own if each.runs])
+    return Comparison(comparison.title, [each for each in own if each.runs])
 
 
-def processors(runs: Iterable[Run]) -> str:
-    """What the runs trained on. Native bfloat16 tells apart processors that a virtual machine gives one name."""
-    used = {(run.record.hardware["cpu"], run.record.hardware["native_bfloat16"]) for run in runs}
-    return listed([f"{cpu} {'with' if native else 'without'} native bfloat16" for cpu, native in sorted(used)])
+def processors(contenders: Iterable[Contender]) -> str:
+    return listed(processors_of(contenders))

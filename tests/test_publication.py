@@ -14,11 +14,11 @@ from arcadelab.study.library import built_in_models
 from arcadelab.study.plan import make_plan
 from arcadelab.training.stored_runs import StoredRun
 from arcadelab.workers.existing import state_of
-from publication import claims, generality
+from publication import claim_studies, generality
 from publication.readme import README, current_readme
 from publication.records import RECORDS
 from publication.sections import TITLE, sections
-from publication.studies import CLAIM_STUDIES, REFERENCE, ROOT, contests, is_recorded, results
+from publication.studies import CLAIM_STUDIES, REFERENCE, ROOT, comparisons, is_recorded, results
 
 REPORT = ROOT / "report"
 MB = 10**6
@@ -29,7 +29,7 @@ VERDICTS = {
     "pixel-claims": "+-?+-??????????+",
     "space-ablation": "???+++?+",
     "forgetting": "??+???",
-    "pixels-original": "+??++",
+    "pixels-original": "x??x+",
 }
 
 
@@ -57,13 +57,13 @@ def test_the_report_and_the_readme_are_up_to_date():
 )
 def test_the_account_names_the_settled_differences(study, wins):
     """Its figures come from the runs, but its words do not. If this fails, rewrite publication/account.txt."""
-    (contest,) = contests(study)
-    settled = {f"{each.first.name}>{each.second.name}" for each in contest.between_learners if each.settled}
+    (comparison,) = comparisons(study)
+    settled = {f"{each.first.name}>{each.second.name}" for each in comparison.between_learners if each.settled}
     assert settled == set(wins.split())
 
 
 def test_the_account_names_the_losses_with_shared_settings():
-    rows = generality.comparisons()
+    rows = generality.pairs()
     assert [each.difference.value < 0 for each in rows] == [True] * 6
     assert [(each.first.game, each.second.name) for each in rows if each.settled] == [("flappy-bird", "pqn")]
 
@@ -71,8 +71,8 @@ def test_the_account_names_the_losses_with_shared_settings():
 @pytest.mark.parametrize("study", [study for study in CLAIM_STUDIES if study in RECORDED])
 def test_the_account_gives_the_verdicts_on_the_claims(study):
     """A sign per claim, in the file's order. If this fails, rewrite publication/account.txt."""
-    signs = {"supported": "+", "contradicted": "-", "not settled": "?"}
-    assert "".join(signs[each.verdict] for each in claims.findings(study)) == VERDICTS[study]
+    signs = {"supported": "+", "contradicted": "-", "not settled": "?", "no verdict": "x"}
+    assert "".join(signs[each.judgement.verdict] for each in claim_studies.judged(study)) == VERDICTS[study]
 
 
 @pytest.mark.parametrize("study", RECORDED)
@@ -93,9 +93,9 @@ def test_the_recorded_files_stay_small():
 def test_a_built_in_model_is_its_records_first_seed_and_plays_as_recorded(game):
     (record,) = (each for each in RECORDS if each.game == game)
     (shipped,) = read_results([built_in_models()[game]]).each
-    recorded = record.contender.finished[0].test_games.score
+    recorded = record.contender.finished[0].test_games["score"]
     assert shipped.test_games.score.tolist() == recorded.tolist()
     # Another processor or batch size rounds differently, which sends a long game another way.
     replayed = [row["score"] for row in StoredRun(game.upper()).evaluate(5)]
-    assert np.median(replayed) >= 0.9 * recorded.quantile(0.05)
+    assert np.median(replayed) >= 0.9 * np.quantile(recorded, 0.05)
     assert np.mean(replayed) > recorded.mean() / 4

@@ -10,6 +10,7 @@ import pandas as pd
 
 from arcadelab.errors import InputError, suggest
 from arcadelab.paths import user_path
+from arcadelab.report.claim_table import JudgedClaim, judge_claims
 from arcadelab.report.summary import summarize, write_summary
 from arcadelab.results.claims import write_claims
 from arcadelab.results.files import REPORT, SUMMARY
@@ -32,6 +33,7 @@ class Conclusion:
     summary: pd.DataFrame
     verdicts: list[str]
     failures: list[tuple[Job, Outcome]]
+    claims: Sequence[JudgedClaim] = ()
 
 
 def carry_out_plan(plan: Plan, workers: int | None, scheduler: str | None, observer: Observer) -> Conclusion:
@@ -51,7 +53,8 @@ def carry_out_plan(plan: Plan, workers: int | None, scheduler: str | None, obser
             observer.note(f"The summary and report also cover the earlier runs in {plan.out}: {others} more.")
         summary = summarize(results)
         write_summary(summary, plan.out / SUMMARY)
-        return Conclusion(summary, build_report(results, plan.out / REPORT), failures)
+        claims = judge_claims(results)
+        return Conclusion(summary, build_report(results, plan.out / REPORT, claims=claims), failures, claims)
 
 
 class _Warner(Observer):

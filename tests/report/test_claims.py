@@ -1,15 +1,18 @@
+from typing import get_args
+
 import numpy as np
 import pytest
 from synthetic_runs import write_run, write_seeds
 
 from arcadelab.cli.printing import print_claims
 from arcadelab.errors import InputError
+from arcadelab.report.adapter import comparisons_of
 from arcadelab.report.build import build_report
-from arcadelab.report.claims import findings_of
-from arcadelab.report.history import peak_scores
-from arcadelab.results.claims import Claim, write_claims
+from arcadelab.report.claim_table import MEASURES, judge_claims
+from arcadelab.results.claims import Claim, Measure, write_claims
 from arcadelab.results.logs import RunLogs
 from arcadelab.results.reading import read_results
+from arcadelab.stats.curves import peak_scores
 from arcadelab.study.plan import make_plan
 
 T_WITH_2, T_WITH_4 = 4.302653, 2.776445  # Student's 97.5% points, by degrees of freedom
@@ -18,7 +21,7 @@ T_WITH_2, T_WITH_4 = 4.302653, 2.776445  # Student's 97.5% points, by degrees of
 def judge(out, of="a", against=None, measure="score", above=None, below=None, text="It holds."):
     sides = {"of": ("maze", of), "against": against and ("maze", against)}
     write_claims(out, [Claim(claim=text, by="Someone", measure=measure, above=above, below=below, **sides)])
-    (finding,) = findings_of(out)
+    (finding,) = judge_claims(read_results([out]))
     return finding
 
 
@@ -31,9 +34,9 @@ def study(tmp_path):
 
 def test_the_intervals_are_students_and_welchs(study):
     alone, apart = T_WITH_2 * np.sqrt(1 / 3), T_WITH_4 * np.sqrt(2 / 3)
-    assert judge(study, above=0).measured == pytest.approx((20, 20 - alone, 20 + alone))
+    assert judge(study, above=0).judgement.measured == pytest.approx((20, 20 - alone, 20 + alone))
     finding = judge(study, against="b", above=0)
-    assert finding.measured == pytest.approx((10, 10 - apart, 10 + apart))
+    assert finding.judgement.measured == pytest.approx((10, 10 - apart, 10 + apart))
     assert finding.test == "Test score, a minus b: over 0"
 
 
@@ -65,8 +68,8 @@ def test_one_seed_no_spread_or_no_runs_settle_nothing(study):
         ("absent", "b", np.nan, 0),
     ):
         finding = judge(study, name, against, above=0)
-        assert (finding.verdict, finding.seeds) == ("not settled", seeds)
-        assert finding.measured.value == pytest.approx(value, nan_ok=True)
+        assert (finding.judgement.verdict, finding.judgement.seeds) == ("not settled", seeds)
+        assert finding.judgement.measured.value == pytest.approx(value, nan_ok=True)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +78,55 @@ def test_one_seed_no_spread_or_no_runs_settle_nothing(study):
 )
 def test_measures_of_a_known_curve(tmp_path, measure, expected):
     write_run(tmp_path, agent="a", score=30, curve=[0, 10, 40, 20, 30], wins_above=29)
-    assert judge(tmp_path, measure=measure, above=0).measured.value == pytest.approx(expected)
+    assert judge(tmp_path, measure=measure, above=0).judgement.measured.value == pytest.approx(expected)
+
+
+def test_every_measure_has_words_and_a_number(tmp_path):
+    assert set(MEASURES) == set(get_args(Measure))
+    write_seeds(tmp_path, "maze", "a", [30, 31], wins_above=0)
+    lacking = [each for each in MEASURES if judge(tmp_path, measure=each, above=0).judgement.obstacle == "not measured"]
+    assert lacking == ["step-reward-lead"]  # these runs log no running means
+
+
+def test_a_success_claim_has_the_tables_interval(tmp_path):
+    write_seeds(tmp_path, "maze", "a", [20, 20, 11], wins_above=10, noise=2)
+    write_seeds(tmp_path, "maze", "b", [0, 0, 9], wins_above=10, noise=2)
+    (comparison,) = comparisons_of(read_results([tmp_path]))
+    alone = judge(tmp_path, measure="success", above=90).judgement
+    assert alone.measured == pytest.approx([100 * part for part in comparison.ranked[0].success])
+    assert (alone.verdict, alone.measured.high < 100) == ("not settled", True)
+    value, low, high = judge(tmp_path, against="b", measure="success", above=0).judgement.measured
+    assert -100 < low < 50 < value < high <= 100
+
+
+@pytest.mark.parametrize("measure", ["cpu", "equal-cpu", "memory"])
+def test_costs_on_two_kinds_of_processor_get_no_verdict(study, measure):
+    write_seeds(study, "maze", "c", [1, 2, 3], cpu_seconds=900, hardware={"cpu": "Slow CPU"})
+    found = judge(study, against="c", measure=measure, above=0)
+    assert found.verdict == "no verdict: the runs trained on different processors (Made-up CPU and Slow CPU)"
+    assert "Measured" not in found.sentence
+    assert judge(study, against="c", above=0).verdict == "supported"
+    write_run(study, agent="a", seed=3, hardware={"cpu": "Slow CPU"})
+    assert judge(study, measure=measure, above=0).judgement.obstacle == "processors differ"
+
+
+@pytest.mark.parametrize(
+    ("seeds", "against", "verdict"),
+    [(3, "b", "not settled"), (4, "b", "supported"), (5, None, "not settled"), (6, None, "supported")],
+)
+def test_seeds_that_agree_exactly_settle_a_claim_by_an_exact_test(tmp_path, seeds, against, verdict):
+    write_seeds(tmp_path, "maze", "a", [500] * seeds)
+    write_seeds(tmp_path, "maze", "b", [9] * seeds)
+    assert judge(tmp_path, against=against, above=475).judgement.verdict == verdict
+    (comparison,) = comparisons_of(read_results([tmp_path]))
+    assert comparison.between_learners[0].settled == (seeds > 3)
+
+
+def test_a_merged_study_is_judged_on_its_own_seeds(tmp_path):
+    write_seeds(tmp_path / "first", "maze", "a", [19, 20, 21])
+    write_run(tmp_path / "second", "maze", "a", seed=3, score=900)
+    alone = judge(tmp_path / "first", above=0)
+    assert judge_claims(read_results([tmp_path])) == [alone]
 
 
 def test_a_peak_is_measured_on_the_games_that_did_not_pick_it():
@@ -86,14 +137,14 @@ def test_a_peak_is_measured_on_the_games_that_did_not_pick_it():
 def test_equal_cpu_reads_the_slower_curve_where_the_quicker_one_ends(tmp_path):
     write_run(tmp_path, agent="a", curve=[0, 100], cpu_seconds=40)
     write_run(tmp_path, agent="b", curve=[0, 30], cpu_seconds=10)
-    assert judge(tmp_path, against="b", measure="equal-cpu", above=0).measured.value == pytest.approx(25 - 30)
+    assert judge(tmp_path, against="b", measure="equal-cpu", above=0).judgement.measured.value == pytest.approx(25 - 30)
 
 
 def test_reward_per_step_leads_by_its_extra_growth(tmp_path):
     progress = RunLogs(write_run(tmp_path, agent="a")).progress
     progress.rewind((0, 0))
     progress.append({"rollout/ep_rew_mean": r, "rollout/ep_len_mean": n} for r, n in [(10, 100), (99, 1), (15, 50)])
-    assert judge(tmp_path, measure="step-reward-lead", above=0).measured.value == pytest.approx(200 - 50)
+    assert judge(tmp_path, measure="step-reward-lead", above=0).judgement.measured.value == pytest.approx(200 - 50)
 
 
 def test_the_report_shows_a_claim_as_text(study):
@@ -106,7 +157,7 @@ def test_the_report_shows_a_claim_as_text(study):
 def test_a_damaged_claims_file_is_named(study):
     (study / "claims.json").write_text("[{")
     with pytest.raises(InputError, match=r"claims\.json: .* Run its study again"):
-        findings_of(study)
+        judge_claims(read_results([study]))
 
 
 def claims(claim, *overrides):
@@ -151,9 +202,8 @@ def test_a_bad_claim_is_refused_before_any_training(claim, message):
 
 
 def test_the_terminal_shows_each_claims_verdict(study, capsys):
-    print_claims(study)
+    print_claims([])
     assert capsys.readouterr().out == ""
-    judge(study, against="b", above=0, text="A beats B")
-    print_claims(study)
+    print_claims([judge(study, against="b", above=0, text="A beats B")])
     line = "  A beats B: supported. Test score, a minus b: over 0. Measured 10.0 [7.7 to 12.3]."
     assert capsys.readouterr().out.splitlines() == ["", "Claims:", line]

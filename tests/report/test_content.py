@@ -1,21 +1,23 @@
 """What the tables and figures hold, before any of it becomes a file."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure as Sheet
 from synthetic_runs import write_run, write_seeds
 
+from arcadelab.report.adapter import comparisons_of
 from arcadelab.report.blocks import Bullets, Figure, Table
-from arcadelab.report.contests import contests_of
 from arcadelab.report.plots import learning
 from arcadelab.report.sections import sections_of
+from arcadelab.report.summary import summarize
 from arcadelab.results.logs import PROGRESS_COLUMNS, CsvLog
 from arcadelab.results.reading import read_results
 
 
 def blocks(out, kind, section="maze"):
     results = read_results([out])
-    (found,) = [each for each in sections_of(results, contests_of(results), [], []) if each.title == section]
+    (found,) = [each for each in sections_of(results, comparisons_of(results), [], []) if each.title == section]
     return [block for block in found.blocks if isinstance(block, kind)]
 
 
@@ -157,6 +159,49 @@ def test_provenance_tells_apart_processors_that_share_a_name(tmp_path):
 def test_a_far_published_score_is_named_and_leaves_the_curves_their_room(tmp_path):
     published = [{"label": name, "score": score, "source": ""} for name, score in (("Near", 25), ("Far", 500))]
     write_seeds(tmp_path, "maze", "dqn", [9, 10], context={"published": published})
-    (figure,) = learning.by_steps(*contests_of(read_results([tmp_path])))
+    (figure,) = learning.by_steps(*comparisons_of(read_results([tmp_path])))
     assert figure.legend[-1].label == "Far (other protocol): 500, off the scale"
     assert 25 < drawn(tmp_path, "learning-steps").get_ylim()[1] < 30
+
+
+def test_where_only_wins_are_reported_the_other_games_are_losses(tmp_path):
+    folders = write_seeds(tmp_path, "maze", "dqn", [0, 0], test_episodes=6)
+    write_seeds(tmp_path, "maze", "ppo", [-1, -1])
+    write_seeds(tmp_path, "pong", "ppo", [0, 0])
+    for folder in folders:
+        games = pd.read_csv(folder / "evaluations.csv")
+        games.loc[games.index[-1], "success"] = 1
+        games.to_csv(folder / "evaluations.csv", index=False)
+    assert [each.value for each in table(tmp_path, "scores")["Success"]] == pytest.approx([1 / 6, 0])
+    summary = summarize(read_results([tmp_path]))
+    assert summary["success_rate"].tolist() == pytest.approx([1 / 6, 0, np.nan], nan_ok=True)
+
+
+@pytest.mark.parametrize("name", ["learning-cpu", "training-reward"])
+def test_a_mean_curve_reaches_the_final_score_though_seeds_end_at_different_times(tmp_path, name):
+    write_run(tmp_path, seed=0, score=100, cpu_seconds=10, training_episodes=10)
+    write_run(tmp_path, seed=1, score=300, cpu_seconds=40, training_episodes=40)
+    assert drawn(tmp_path, name).lines[-1].get_xydata()[-1].tolist() == [40, 200 if name == "learning-cpu" else 20]
+
+
+def test_no_table_or_figure_compares_costs_across_processors(tmp_path):
+    for agent, seed, cpu, seconds in (
+        ("dqn", 0, "A", 10),
+        ("dqn", 1, "B", 90),
+        ("ppo", 0, "A", 20),
+        ("a2c", 0, "B", 70),
+    ):
+        write_run(tmp_path, "maze", agent, seed, cpu_seconds=seconds, hardware={"cpu": cpu})
+    costs = {
+        each.title: dict(zip(each.columns[0].cells, each.columns[3].cells, strict=True))
+        for each in blocks(tmp_path, Table)
+        if each.name == "costs"
+    }
+    assert costs == {"Costs on A": {"dqn": 10, "ppo": 20}, "Costs on B": {"dqn": 90, "a2c": 70}}
+    legends = {each.title: [key.label for key in each.legend] for each in blocks(tmp_path, Figure)}
+    for title in ("Learning against CPU time", "Score against CPU time", "Score against memory"):
+        assert legends[f"{title} on A"] == ["dqn (n=1)", "ppo (n=1)"]
+        assert legends[f"{title} on B"] == ["a2c (n=1)", "dqn (n=1)"]
+    summary = summarize(read_results([tmp_path]))
+    assert summary["processor"].tolist() == ["B", "A; B", "A"]
+    assert summary["cpu_seconds"].tolist() == pytest.approx([70, np.nan, 20], nan_ok=True)

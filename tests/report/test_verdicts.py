@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from synthetic_runs import write_run, write_seeds
 
-from arcadelab.report.contests import contests_of
-from arcadelab.report.terms import unequal_terms
+from arcadelab.agents.registry import AGENTS
+from arcadelab.agents.settings import BodySettings
+from arcadelab.report.adapter import comparisons_of
+from arcadelab.report.fairness import BODY_KEYS, HEAD_KEYS, unequal_setups
 from arcadelab.report.verdicts import verdict
 from arcadelab.results.reading import read_results
 from arcadelab.results.record import Budget
@@ -12,7 +14,7 @@ from arcadelab.results.record import Budget
 def verdicts(out, **agents):
     for agent, scores in agents.items():
         write_seeds(out, "maze", agent, scores)
-    return [verdict(contest) for contest in contests_of(read_results([out]))]
+    return [verdict(comparison) for comparison in comparisons_of(read_results([out]))]
 
 
 def test_a_clear_lead_with_its_size_and_cost(tmp_path):
@@ -94,13 +96,40 @@ def test_runs_that_do_not_count_are_named(tmp_path):
         ({"context": {"tuning_trials": 30}}, {"tuning effort": "0 trials for dqn, 30 trials for ppo"}),
     ],
 )
-def test_unequal_terms(tmp_path, options, terms):
+def test_unequal_setups(tmp_path, options, terms):
     write_run(tmp_path, agent="dqn")
     write_run(tmp_path, agent="random", steps=4)
     write_run(tmp_path, agent="ppo", **options)
-    (contest,) = contests_of(read_results([tmp_path]))
-    assert unequal_terms(contest) == terms
-    assert ("the terms differ" in verdict(contest)) == bool(terms)
+    (comparison,) = comparisons_of(read_results([tmp_path]))
+    assert unequal_setups(comparison) == terms
+    assert ("the terms differ" in verdict(comparison)) == bool(terms)
+
+
+def test_the_network_check_covers_every_setting_of_the_body():
+    assert set(BODY_KEYS) == set(BodySettings.model_fields)
+    assert set(HEAD_KEYS) <= {key for agent in AGENTS.values() for key in agent.settings.model_fields}
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        ({"dqn": {"layer_norm": False}, "pqn": {"layer_norm": True}}, "layer_norm"),
+        ({"dqn": {"activation": "relu"}, "ppo": {"activation": "tanh"}}, "activation"),
+        ({"dqn": {"precision": "float32"}, "ppo": {"precision": "bfloat16"}}, "precision"),
+        ({"dqn": {"dueling": False}, "pqn": {"dueling": True}}, "dueling"),
+        ({"dqn": {"dueling": False}, "dueling-ddqn": {"dueling": True}}, None),
+        ({"dqn": {"dueling": False}, "ppo": {"share_features_extractor": True}}, None),
+        (
+            {"a2c": {"share_features_extractor": False}, "ppo": {"share_features_extractor": True}},
+            "share_features_extractor",
+        ),
+    ],
+)
+def test_the_verdict_names_what_differs_in_the_networks(tmp_path, settings, named):
+    for agent, own in settings.items():
+        write_run(tmp_path, agent=agent, agent_settings=own)
+    (text,) = verdicts(tmp_path)
+    assert text.endswith(f"the terms differ in network ({named}).") if named else "terms" not in text
 
 
 def test_training_aids_compete_and_other_rules_do_not(tmp_path):

@@ -5,7 +5,8 @@ from concurrent.futures import Future
 
 import pytest
 
-from arcadelab.report import build, tuning
+from arcadelab.report import build
+from arcadelab.report.tuning import sections as tuning
 from arcadelab.results.files import CHECKPOINTS, RECORD
 from arcadelab.results.logs import RunLogs
 from arcadelab.results.record import read_record, write_record
@@ -104,5 +105,5 @@ def lab(tmp_path, monkeypatch):
     monkeypatch.setattr(runner, "LocalPool", lambda size: lab)
     # Drawing is most of the time that a report takes, and test_report.py covers it.
     monkeypatch.setattr(build, "write_sections", lambda *_: None)
-    monkeypatch.setattr(tuning, "write_sections", lambda title, sections, out: setattr(lab, "sections", sections))
+    monkeypatch.setattr(tuning, "write_sections", lambda title, sections, *_: setattr(lab, "sections", sections))
     return lab

@@ -84,5 +84,7 @@ def test_a_damaged_or_newer_record_is_refused(lab):
 
 
 def test_the_section_loads_neither_torch_nor_a_game():
-    code = "import sys, arcadelab.report.tuning; print({'torch', 'arcadelab.envs', 'optuna'} & set(sys.modules))"
+    code = (
+        "import sys, arcadelab.report.tuning.sections; print({'torch', 'arcadelab.envs', 'optuna'} & set(sys.modules))"
+    )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

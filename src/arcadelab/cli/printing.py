@@ -3,6 +3,7 @@
 import json
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,6 +26,7 @@ from arcadelab.workers.reuse import reusable
 
 if TYPE_CHECKING:
     from arcadelab.api import Conclusion
+    from arcadelab.report.claim_table import JudgedClaim
 
 
 def _print_settings(title: str, values: dict[str, Any], indent: str) -> None:
@@ -61,22 +63,17 @@ def print_plan(plan: Plan) -> None:
 def print_conclusion(conclusion: "Conclusion", out: Path) -> None:
     if len(conclusion.summary):
         print_summary(conclusion.summary, conclusion.verdicts)
-        print_claims(out)
+        print_claims(conclusion.claims)
         print(f"\nSummary: {out / SUMMARY}\nReport:  {out / REPORT / 'index.html'}")
     for job, outcome in conclusion.failures:
         print(f"error: {job.label} failed: {outcome.message}", file=sys.stderr)
 
 
-def print_claims(out: Path) -> None:
-    from arcadelab.report.claims import findings_of
-    from arcadelab.report.wording import spell
-    from arcadelab.results.claims import CLAIMS
-
-    if not (out / CLAIMS).exists():
-        return
-    print("\nClaims:")
-    for each in findings_of(out):
-        print(f"  {each.claim.claim}: {each.verdict}. {each.test}. Measured {spell(each.measured)}.")
+def print_claims(claims: Sequence["JudgedClaim"]) -> None:
+    if claims:
+        print("\nClaims:")
+    for each in claims:
+        print(f"  {printable(each.sentence)}")
 
 
 def print_status(top: Path) -> None:

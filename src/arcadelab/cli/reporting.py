@@ -24,7 +24,7 @@ def print_summary(summary: Any, verdicts: list[str]) -> None:
 def report_on(folders: list[Path], out: Path | None) -> None:
     from arcadelab.report.build import build_report
     from arcadelab.report.summary import summarize
-    from arcadelab.report.tuning import build_search_report
+    from arcadelab.report.tuning.sections import build_search_report
     from arcadelab.results.reading import read_results
     from arcadelab.results.trials import find_searches, studies_without_trials
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arcadelab.cli.progress import watching
 from arcadelab.cli.terminal import console, number, printable, table
-from arcadelab.report.tuning_verdicts import read_confirmations
+from arcadelab.report.tuning.confirmations import read_confirmations
 from arcadelab.results.files import REPORT
 from arcadelab.results.searches import BEST, TRIALS_TABLE
 from arcadelab.tuning.plan import SearchPlan, plan_search

@@ -1,1 +1,1 @@
-"""Results to statistics, and those to verdicts, tables, plots and a page. Imports neither torch nor a game."""
+"""Words, tables, plots and a page for what `stats` finds. Imports neither torch nor a game."""

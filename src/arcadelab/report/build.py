@@ -1,10 +1,11 @@
 """Writing the report's folder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from arcadelab.report.adapter import comparisons_of
 from arcadelab.report.blocks import Figure, Section, Table
-from arcadelab.report.contests import contests_of
+from arcadelab.report.claim_table import JudgedClaim
 from arcadelab.report.formats.latex import table_latex
 from arcadelab.report.formats.layout import Layout
 from arcadelab.report.formats.markdown import report_markdown, table_markdown
@@ -17,28 +18,48 @@ from arcadelab.report.wording import listed
 from arcadelab.results.files import atomic_write
 from arcadelab.results.reading import Results
 
+Progress = Callable[[int, int], None]  # the figures drawn so far, and their total
 PAGE = "index.html"
 MARKDOWN = "report.md"
 CONTENTS = ".contents"  # the files of the last build, so that the next removes those and no others
 
 
-def build_report(results: Results, out: Path, extra: Sequence[Section] = ()) -> list[str]:
-    """Write the report into the folder `out`, and return its verdicts. `extra` sections follow those of the games."""
-    contests = contests_of(results)
-    verdicts = [verdict(contest) for contest in contests]
+def build_report(
+    results: Results,
+    out: Path,
+    extra: Sequence[Section] = (),
+    *,
+    progress: Progress | None = None,
+    claims: Sequence[JudgedClaim] | None = None,
+) -> list[str]:
+    """Write the report into the folder `out`, and return its verdicts. `extra` sections follow those of the games.
+
+    `claims` is `judge_claims(results)`, for a caller that has it already.
+    """
+    comparisons = comparisons_of(results)
+    verdicts = [verdict(comparison) for comparison in comparisons]
     title = listed(sorted({run.record.context.study for run in results.each} - {""})) or "Report"
-    write_sections(title, sections_of(results, contests, verdicts, extra), out)
+    write_sections(title, sections_of(results, comparisons, verdicts, extra, claims), out, progress)
     return verdicts
 
 
-def write_sections(title: str, sections: Sequence[Section], out: Path) -> None:
+def write_sections(title: str, sections: Sequence[Section], out: Path, progress: Progress | None = None) -> None:
+    _replace_files(out, report_files(title, sections, out, progress))
+
+
+def report_files(
+    title: str, sections: Sequence[Section], out: Path, progress: Progress | None = None
+) -> dict[str, bytes]:
+    """Every file of the report, by its path within `out`. Nothing is written."""
     layout = Layout(out, sections)
     files = {name: text.encode() for name, text in text_files(title, sections, layout).items()}
-    for block, stem in layout.stems.items():
-        if isinstance(block, Figure):
-            files |= {stem + suffix: content for suffix, content in figure_files(block).items()}
+    figures = [block for block in layout.stems if isinstance(block, Figure)]
+    for done, figure in enumerate(figures, 1):
+        files |= {layout.stems[figure] + suffix: content for suffix, content in figure_files(figure).items()}
+        if progress:
+            progress(done, len(figures))
     files[PAGE] = report_page(title, sections, layout, files).encode(errors="replace")
-    _replace_files(out, files)
+    return files
 
 
 def text_files(title: str, sections: Sequence[Section], layout: Layout) -> dict[str, str]:

@@ -5,26 +5,26 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from arcadelab.report.blocks import Block, Bullets, Code, Column, Heading, Paragraph, Section, Table
-from arcadelab.report.contenders import Contender
-from arcadelab.report.contests import Contest
 from arcadelab.report.tables import MOST_ROWS_UNFOLDED
 from arcadelab.report.wording import counted, listed, setting, whole, without_folders
 from arcadelab.results.reading import Results
 from arcadelab.results.run import Run
+from arcadelab.stats.comparisons import Comparison
+from arcadelab.stats.contenders import Contender
 
 LONGEST_ERROR = 300
 _HARDWARE = {"cpu": "{}", "cores": "{} cores", "memory_gb": "{} GB", "system": "{}", "device": "trained on {}"}
 _BFLOAT16: dict[object, str] = {True: " with native bfloat16", False: " without native bfloat16"}
 
 
-def provenance(results: Results, contests: Sequence[Contest]) -> Section:
+def provenance(results: Results, comparisons: Sequence[Comparison]) -> Section:
     runs = results.each
     blocks: list[Block] = []
     if commands := sorted({without_folders(run.record.context.command) for run in runs} - {""}):
         blocks += [Paragraph("To repeat these runs:"), Code("\n".join(commands))]
     facts = [f"{text} ({counted(count, 'run')})." for text, count in _machines(runs)]
     if len({run.processor for run in runs if not run.is_baseline}) > 1:
-        facts.append("The runs trained on different hardware, so compare their CPU times with care.")
+        facts.append("The runs trained on different hardware. Costs are compared only within one kind of processor.")
     if inexact := sum(not run.record.resumed_exactly for run in runs):
         facts.append(f"{counted(inexact, 'run')} resumed at fresh episodes, so a repeat will not match bit for bit.")
     for study, count in sorted(Counter(run.record.context.reused_from for run in runs).items()):
@@ -33,7 +33,7 @@ def provenance(results: Results, contests: Sequence[Contest]) -> Section:
     blocks += [Bullets(facts), *_absent_runs(runs)]
     if results.problems:
         blocks += [Heading("Damaged files"), Bullets([without_folders(problem) for problem in results.problems])]
-    blocks += [table for contest in contests for table in _settings(contest)]
+    blocks += [table for comparison in comparisons for table in _settings(comparison)]
     return Section("Provenance", blocks)
 
 
@@ -73,20 +73,20 @@ def _state(run: Run) -> str:
 
 
 def _resolved(contender: Contender) -> dict[str, Any]:
-    record = contender.record
+    setup = contender.setup
     return {
-        "agent": record.agent.kind,
-        **record.agent.settings,
-        "game.game": record.game.kind,
-        **{f"game.{key}": value for key, value in record.game.settings.items()},
-        **{f"budget.{key}": value for key, value in record.budget.model_dump(exclude_none=True).items()},
-        **{f"evaluation.{key}": value for key, value in record.evaluation.items()},
-        "tuning trials": record.context.tuning_trials,
+        "agent": setup.agent.kind,
+        **setup.agent.settings,
+        "game.game": setup.game.kind,
+        **{f"game.{key}": value for key, value in setup.game.settings.items()},
+        **{f"budget.{key}": value for key, value in setup.budget.items()},
+        **{f"evaluation.{key}": value for key, value in setup.evaluation.items()},
+        "tuning trials": setup.tuning_trials,
     }
 
 
-def _settings(contest: Contest) -> Iterator[Table]:
-    resolved = {each.name: _resolved(each) for each in contest.learners}
+def _settings(comparison: Comparison) -> Iterator[Table]:
+    resolved = {each.name: _resolved(each) for each in comparison.learners}
     rows = []
     for key in sorted(set().union(*resolved.values())):
         holders: dict[str, list[str]] = {}
@@ -103,4 +103,4 @@ def _settings(contest: Contest) -> Iterator[Table]:
         rows.append((key, "; ".join(f"{value} for {listed(names, len(names))}" for value, names in holders.items())))
     if rows:
         columns = [Column("Setting", [key for key, _ in rows]), Column("Values", [values for _, values in rows])]
-        yield Table(f"settings-{contest.title}", f"Settings that differ on {contest.title}", columns, folded=True)
+        yield Table(f"settings-{comparison.title}", f"Settings that differ on {comparison.title}", columns, folded=True)

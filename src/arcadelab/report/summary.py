@@ -6,15 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from arcadelab.report.contenders import Contender, contenders_of
+from arcadelab.report.adapter import contenders_of
 from arcadelab.report.formats.spreadsheet import to_csv
 from arcadelab.results.files import atomic_write
 from arcadelab.results.reading import Results
-from arcadelab.stats.intervals import interquartile_mean
+from arcadelab.stats.contenders import Contender, processors_of
 
 
 def summarize(results: Results) -> pd.DataFrame:
-    """Scores and costs are means over the finished runs, which `seeds` counts. One seed gives no interval."""
+    """Scores and costs are means over the finished runs, which `seeds` counts. One seed gives no interval.
+
+    CPU time and memory are empty for an agent whose runs trained on several kinds of processor.
+    """
     rows = [_row(contender) for contender in contenders_of(results)]
     return pd.DataFrame(rows).astype({"steps": "Int64", "parameters": "Int64"})
 
@@ -30,18 +33,19 @@ def _row(contender: Contender) -> dict[str, Any]:
         "game": contender.game,
         "agent": contender.agent,
         "seeds": contender.seeds,
-        "steps": np.round(contender.mean_cost("steps")),
+        "steps": np.round(contender.cost("steps").value),
         "mean": contender.score.value,
         "ci_low": contender.score.low,
         "ci_high": contender.score.high,
-        "iqm": interquartile_mean(contender.scores),
+        "iqm": contender.iqm,
         "success_rate": contender.success.value,
-        "cpu_seconds": contender.mean_cost("cpu_seconds"),
-        "peak_rss_mb": contender.mean_cost("peak_rss_mb"),
+        "cpu_seconds": contender.cost("cpu_seconds").value,
+        "peak_rss_mb": contender.cost("peak_rss_mb").value,
         "success_ci_low": contender.success.low,
         "success_ci_high": contender.success.high,
-        "worst_seed": min(contender.scores, default=np.nan),
-        "parameters": np.round(contender.mean_cost("parameters")),
+        "worst_seed": contender.worst_score,
+        "parameters": np.round(contender.cost("parameters").value),
         "failed": statuses.count("failed") + statuses.count("damaged"),
         "unfinished": statuses.count("running"),
+        "processor": "; ".join(processors_of([contender])),
     }

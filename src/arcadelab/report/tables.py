@@ -1,19 +1,20 @@
 """The tables of one game."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from arcadelab.report.blocks import Column, Link, Table
-from arcadelab.report.contenders import Contender
-from arcadelab.report.contests import DEFAULT_TARGET_SHARE, Contest
-from arcadelab.report.differences import Comparison
-from arcadelab.report.verdicts import leader_comparisons, seeds_to_settle
-from arcadelab.report.wording import MISSING, counted, fixed_format, percent, spell, whole
-from arcadelab.results.logs import EVALUATION_COLUMNS
-from arcadelab.stats.intervals import interquartile_mean, mean_interval
+from arcadelab.report.verdicts import seeds_to_settle
+from arcadelab.report.wording import MISSING, counted, fixed_format, percent, processor_suffix, spell, whole
+from arcadelab.results.run import Run
+from arcadelab.stats.comparisons import DEFAULT_TARGET_SHARE, Comparison
+from arcadelab.stats.contenders import Contender
+from arcadelab.stats.pairs import Pair
 
 MOST_ROWS_UNFOLDED = 20
+_USUAL_COLUMNS = ("score", "reward", "length", "success", "truncated")
 
 
 def agent_columns(contenders: Sequence[Contender]) -> list[Column]:
@@ -23,45 +24,55 @@ def agent_columns(contenders: Sequence[Contender]) -> list[Column]:
     ]
 
 
-def score_table(contest: Contest) -> Iterator[Table]:
-    rows = contest.ranked
+def score_table(comparison: Comparison) -> Iterator[Table]:
+    rows = comparison.ranked
     form = fixed_format(each.score for each in rows)
     measures = [
         Column("Mean score", [each.score for each in rows], form),
-        Column("IQM", [interquartile_mean(each.scores) for each in rows], form),
-        Column("Worst seed", [each.scores.min() for each in rows], form),
+        Column("IQM", [each.iqm for each in rows], form),
+        Column("Worst seed", [each.worst_score for each in rows], form),
         Column("Success", [each.success for each in rows], percent),
-        *(Column(name, [each.per_run(name).mean() for each in rows]) for name in _extras(rows)),
-        Column("Length", [each.per_run("length").mean() for each in rows]),
-        Column("Reward per step", [(each.per_run("reward") / each.per_run("length")).mean() for each in rows]),
-        Column("Cut off", [each.per_run("truncated").mean() or np.nan for each in rows], percent),
+        *(Column(name, [each.test_mean(name) for each in rows]) for name in _extras(rows)),
+        Column("Length", [each.test_mean("length") for each in rows]),
+        Column("Reward per step", [each.reward_per_step for each in rows]),
+        Column("Cut off", [each.test_mean("truncated") or np.nan for each in rows], percent),
     ]
-    games = sorted({len(run.test_games) for each in rows for run in each.finished})
-    played = " or ".join(counted(count, "test game") for count in games)
     shown = _with_numbers(measures)
-    note = (
-        f"A seed's score is its final model's mean over {played}. Brackets hold "
-        "95% intervals over seeds. IQM is the mean of the middle half of the seeds. Length is in agent steps."
-    )
-    if shown[-1] is measures[-1]:
+    note = "Brackets hold 95% intervals over seeds. IQM is the mean of the middle half of the seeds."
+    if games := sorted({len(run.test_games["score"]) for each in rows for run in each.finished if run.test_games}):
+        played = " or ".join(counted(count, "test game") for count in games)
+        note = f"A seed's score is its final model's mean over {played}. {note} Length is in agent steps."
+    if any(column.title == "Cut off" for column in shown):
         note += " Cut off is the share of games that a limit on steps or score ended."
+    if any(run.setup.acting for each in rows for run in each.finished if not each.is_baseline):
+        shown.append(Column("Acting", [_acting(each) for each in rows]))
+        note += " Acting is how it played its test games: always its best action (greedy), or not (noisy)."
     yield Table("scores", "Scores", [*agent_columns(rows), *shown], note)
 
 
-def difference_tables(contest: Contest) -> Iterator[Table]:
-    main = [*leader_comparisons(contest), *contest.against_random]
+def _acting(contender: Contender) -> str:
+    if contender.is_baseline:
+        return MISSING
+    ways = Counter(run.setup.acting or "not recorded" for run in contender.finished)
+    if len(ways) == 1:
+        return next(iter(ways))
+    return ", ".join(f"{count} {way}" for way, count in sorted(ways.items()))
+
+
+def difference_tables(comparison: Comparison) -> Iterator[Table]:
+    main = [*comparison.against_the_first, *comparison.against_random]
     if main:
         note = (
             "The intervals are widened so that those of all pairs of agents hold together 95% of the time, and "
             "likewise those against random play. The seeds needed are a rough guide: they take today's gap and spread "
             "to be the true ones."
         )
-        yield comparison_table("differences", "Differences in mean score", main, note)
-    if len(contest.between_learners) > len(leader_comparisons(contest)):
-        yield comparison_table("all-pairs", "Every pair of agents", contest.between_learners, folded=True)
+        yield pairs_table("differences", "Differences in mean score", main, note)
+    if len(comparison.between_learners) > len(comparison.against_the_first):
+        yield pairs_table("all-pairs", "Every pair of agents", comparison.between_learners, folded=True)
 
 
-def comparison_table(name: str, title: str, rows: Sequence[Comparison], note: str = "", folded: bool = False) -> Table:
+def pairs_table(name: str, title: str, rows: Sequence[Pair], note: str = "", folded: bool = False) -> Table:
     columns = [
         Column("Agent", [each.first.name for each in rows]),
         Column("Against", [each.second.name for each in rows]),
@@ -71,48 +82,51 @@ def comparison_table(name: str, title: str, rows: Sequence[Comparison], note: st
     return Table(name, title, columns, note, folded or len(rows) > MOST_ROWS_UNFOLDED)
 
 
-def cost_table(contest: Contest) -> Iterator[Table]:
-    rows, target = contest.ranked_learners, contest.target
-    if not rows:
-        return
-    columns = [
-        Column("Steps", [each.mean_cost("steps") for each in rows], whole),
-        Column("CPU (s)", [each.mean_cost("cpu_seconds") for each in rows]),
-        Column("Memory (MB)", [each.mean_cost("peak_rss_mb") for each in rows], whole),
-        Column("Parameters", [each.mean_cost("parameters") for each in rows], whole),
-    ]
+def cost_tables(comparison: Comparison) -> Iterator[Table]:
+    """One for each kind of processor."""
+    for processor, learners in comparison.by_processor.items():
+        rows = Comparison(processor, learners).ranked
+        if any(run.costs for each in rows for run in each.finished):
+            yield _cost_table(comparison, rows, "Costs" + processor_suffix(comparison, processor))
+
+
+def _cost_table(comparison: Comparison, rows: Sequence[Contender], title: str) -> Table:
+    target = comparison.target
+    columns = _with_numbers(
+        [
+            Column("Steps", [each.cost("steps").value for each in rows], whole),
+            Column("CPU (s)", [each.cost("cpu_seconds").value for each in rows]),
+            Column("Memory (MB)", [each.cost("peak_rss_mb").value for each in rows], whole),
+            Column("Parameters", [each.cost("parameters").value for each in rows], whole),
+        ]
+    )
     note = "Means per run. CPU time is training alone, and memory is the peak of the run's process."
     if np.isfinite(target):
-        steps, seconds = (
-            [np.array([run.first_reaching(target, unit) for run in each.finished_histories]) for each in rows]
-            for unit in ("step", "cpu_seconds")
-        )
         columns += [
-            Column("Seeds at target", [np.isfinite(each).sum() for each in steps], whole),
-            Column("Steps to target", [np.median(each) for each in steps], whole),
-            Column("CPU to target (s)", [np.median(each) for each in seconds]),
+            Column("Seeds at target", [each.seeds_reaching(target) for each in rows], whole),
+            Column("Steps to target", [each.cost_to_reach(target, "step") for each in rows], whole),
+            Column("CPU to target (s)", [each.cost_to_reach(target, "cpu_seconds") for each in rows]),
         ]
-        origin = f", {DEFAULT_TARGET_SHARE:.0%} of the way from no skill to the best mean" * (
-            contest.stated_target is None
-        )
+        note += f" The target is a validation score of {spell(target)}"
+        if comparison.stated_target is None:
+            note += f", {DEFAULT_TARGET_SHARE:.0%} of the way from no skill to the best mean"
         note += (
-            f" The target is a validation score of {spell(target)}{origin}. The cost of first reaching it is the "
-            "median over all seeds, and is given only if more than half got there."
+            ". The cost of first reaching it is the median over all seeds, and is given only if more than half got "
+            "there."
         )
-    yield Table("costs", "Costs", [*agent_columns(rows), *columns], note)
+    return Table("costs", title, [*agent_columns(rows), *columns], note)
 
 
-def forgetting_table(contest: Contest) -> Iterator[Table]:
-    rows = [each for each in contest.ranked_learners if np.isfinite(each.falls).all()]
+def forgetting_table(comparison: Comparison) -> Iterator[Table]:
+    rows = [each for each in comparison.ranked_learners if np.isfinite(each.fall.value)]
     if not rows:
         return
-    peaks = [np.mean([run.validation().y.max() for run in each.finished_histories]) for each in rows]
-    apparent = [float(np.mean([run.apparent_fall for run in each.finished_histories])) for each in rows]
+    peaks = [each.best_validation for each in rows]
     form = fixed_format(peaks)
     columns = [
         Column("Best validation", peaks, form),
-        Column("Apparent fall", apparent, form),
-        Column("Corrected fall", [mean_interval(each.falls) for each in rows], form),
+        Column("Apparent fall", [each.apparent_fall for each in rows], form),
+        Column("Corrected fall", [each.fall for each in rows], form),
     ]
     note = (
         "From a run's best validation to its last. The best of many noisy scores owes something to luck, so for the "
@@ -121,8 +135,8 @@ def forgetting_table(contest: Contest) -> Iterator[Table]:
     yield Table("forgetting", "Forgetting", [*agent_columns(rows), *columns], note)
 
 
-def published_table(contest: Contest) -> Iterator[Table]:
-    if rows := contest.published:
+def published_table(comparison: Comparison) -> Iterator[Table]:
+    if rows := comparison.published:
         columns = [
             Column("Result", [each.label for each in rows]),
             Column("Score", [each.score for each in rows]),
@@ -131,11 +145,12 @@ def published_table(contest: Contest) -> Iterator[Table]:
         yield Table("published", "Published scores", columns, "Measured under another protocol, so only a rough guide.")
 
 
-def video_table(contest: Contest) -> Iterator[Table]:
-    medians = [(each.name, each.median_run) for each in contest.ranked]
-    rows = [
-        (name, run.record.seed, run.record.video, run.video) for name, run in medians if run.record.video and run.video
-    ]
+def video_table(comparison: Comparison) -> Iterator[Table]:
+    rows = []
+    for contender in comparison.ranked:
+        run = contender.median_run.origin
+        if isinstance(run, Run) and run.record.video and run.video:
+            rows.append((contender.name, run.record.seed, run.record.video, run.video))
     if rows:
         links = [Link(f"{'first' if film.cut else 'all'} {film.seconds:.3g} s", path) for _, _, film, path in rows]
         columns = [
@@ -147,22 +162,21 @@ def video_table(contest: Contest) -> Iterator[Table]:
         yield Table("videos", "Videos", columns, "The median test game of each agent's median seed.")
 
 
-def outcome(comparison: Comparison) -> str:
-    if comparison.settled:
-        return "better" if comparison.difference.value > 0 else "worse"
-    return f"not settled: needs {seeds_to_settle(comparison)}" if comparison.difference.value else "tied"
+def outcome(pair: Pair) -> str:
+    if pair.settled:
+        return "better" if pair.difference.value > 0 else "worse"
+    return f"not settled: needs {seeds_to_settle(pair)}" if pair.difference.value else "tied"
 
 
 def _extras(contenders: Sequence[Contender]) -> list[str]:
-    """The game's own numeric columns that every run has."""
-    frames = [run.evaluations for each in contenders for run in each.finished]
-    names = [name for name in frames[0] if name not in EVALUATION_COLUMNS]
-    return [name for name in names if all(name in frame and frame[name].dtype.kind in "fiub" for frame in frames)]
+    """The game's own columns that every run has."""
+    games = [run.test_games for each in contenders for run in each.finished]
+    return [name for name in games[0] if name not in _USUAL_COLUMNS and all(name in each for each in games)]
 
 
 def _with_numbers(columns: Sequence[Column]) -> list[Column]:
     return [column for column in columns if set(column.texts) != {MISSING}]
 
 
-ABOVE_THE_PLOTS = (score_table, difference_tables, cost_table)
+ABOVE_THE_PLOTS = (score_table, difference_tables, cost_tables)
 BELOW_THE_PLOTS = (forgetting_table, published_table, video_table)

@@ -5,42 +5,48 @@ from dataclasses import replace
 from itertools import combinations
 
 from arcadelab.report.blocks import Block, Paragraph, Section
-from arcadelab.report.contenders import grouped
-from arcadelab.report.contests import Contest, rules_of_game
-from arcadelab.report.differences import compare
+from arcadelab.report.fairness import differing, in_words, unequal_budgets
 from arcadelab.report.plots.scores import score_figure
 from arcadelab.report.plots.varied import varied_figures
-from arcadelab.report.tables import comparison_table
-from arcadelab.report.terms import differing, unequal_terms
+from arcadelab.report.tables import pairs_table
+from arcadelab.stats.comparisons import Comparison
+from arcadelab.stats.contenders import grouped
+from arcadelab.stats.pairs import compare_pairs
 
 
-def variants(contests: Sequence[Contest]) -> Iterator[Section]:
-    """Compares each agent with itself under the other rules."""
-    for family in grouped(contests, lambda contest: contest.contenders[0].record.game.kind):
-        learners = [(contest, learner) for contest in family for learner in contest.learners]
+def variants(comparisons: Sequence[Comparison]) -> Iterator[Section]:
+    """Compares each agent with itself under the other rules. An edit to a game's code makes another game."""
+    with_rules = [each for each in comparisons if each.contenders[0].setup.rules]
+    for family in grouped(with_rules, _kind_and_code):
+        learners = [(comparison, learner) for comparison in family for learner in comparison.learners]
         one_agent = len({learner.agent for _, learner in learners}) == 1
-        contest_of = {
-            replace(learner, name=learner.game if one_agent else f"{learner.agent} on {learner.game}"): contest
-            for contest, learner in learners
+        home_of = {
+            replace(learner, name=learner.game if one_agent else f"{learner.agent} on {learner.game}"): comparison
+            for comparison, learner in learners
         }
-        mixed = Contest(f"Variants of {family[0].contenders[0].record.game.kind}", list(contest_of))
-        pairs = [
+        mixed = Comparison(f"Variants of {family[0].contenders[0].setup.game.kind}", list(home_of))
+        namesakes = [
             (one, other)
             for one, other in combinations(mixed.ranked, 2)
-            if one.agent == other.agent and contest_of[one] is not contest_of[other]
+            if one.agent == other.agent and home_of[one] is not home_of[other]
         ]
-        if not pairs:
+        if not namesakes:
             continue
-        examples = [replace(contest.contenders[0], name=contest.title) for contest in family]
-        rules = differing(examples, rules_of_game)
+        examples = [replace(comparison.contenders[0], name=comparison.title) for comparison in family]
+        rules = in_words(differing(examples, lambda setup: setup.rules))
         text = (
             f"The rules differ: {rules}. So a higher score here may come from an easier game, not from better learning."
         )
-        if budgets := unequal_terms(mixed).get("budget"):
+        if budgets := unequal_budgets(mixed.learners):
             text += f" The budgets differ too: {budgets}."
         blocks: list[Block] = [Paragraph(text)]
-        if comparisons := compare(pairs):
+        if pairs := compare_pairs(namesakes):
             note = "The intervals are widened so that all of them hold together 95% of the time."
-            blocks.append(comparison_table("differences", "Differences in mean score", comparisons, note))
-        blocks += [score_figure(mixed), *varied_figures(mixed.learners, "game")]
+            blocks.append(pairs_table("differences", "Differences in mean score", pairs, note))
+        blocks += [score_figure(mixed), *varied_figures(mixed, "game")]
         yield Section(mixed.title, blocks)
+
+
+def _kind_and_code(comparison: Comparison) -> tuple[str, str]:
+    setup = comparison.contenders[0].setup
+    return setup.game.kind, repr(setup.code)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from arcadelab.stats.comparisons import Comparison
 from arcadelab.stats.intervals import Estimate
 
 MISSING = "\N{EN DASH}"
@@ -22,10 +23,16 @@ def fixed_format(cells: Iterable[float | Estimate]) -> Format:
     estimates = [cell if isinstance(cell, Estimate) else Estimate(cell, np.nan, np.nan) for cell in cells]
     largest = max((abs(number) for each in estimates for number in each if math.isfinite(number)), default=0) or 100
     if not 1e-4 <= largest < 1e10:
-        return lambda value: f"{value:.3g}".replace("-", MINUS, value < 0)
+        return _scientific
     widths = [each.high - each.low for each in estimates if each.high - each.low > largest * 1e-6]
-    decimals = max(0, 2 - math.floor(math.log10(min(largest, 10 * np.median(widths) if widths else largest))))
+    scale = min(largest, 10 * np.median(widths)) if widths else largest
+    decimals = max(0, 2 - math.floor(math.log10(scale)))
     return lambda value: f"{value:z,.{decimals}f}".replace("-", MINUS)
+
+
+def _scientific(value: float) -> str:
+    sign = MINUS if value < 0 else ""
+    return f"{sign}{abs(value):.3g}"
 
 
 def percent(value: float) -> str:
@@ -64,7 +71,14 @@ def listed(names: Sequence[str], most: int = 4) -> str:
     """'a, b and c', or 'a, b, c and 5 others'."""
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1} others"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def processor_suffix(comparison: Comparison, processor: str) -> str:
+    """The end of the title of a table or figure of costs, where there is one for each kind of processor."""
+    return f" on {processor}" if len(comparison.by_processor) > 1 else ""
 
 
 def setting(value: Any) -> str:

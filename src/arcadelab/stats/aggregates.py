@@ -26,6 +26,11 @@ def pooled_interquartile_mean(games: Sequence[Floats]) -> Estimate:
     return Estimate(value, value - margin, value + margin)
 
 
+def share_above(games: Sequence[Floats], thresholds: Floats) -> Floats:
+    """The performance profile: the share of runs above each threshold."""
+    return np.mean([(runs > thresholds[:, None]).mean(axis=1) for runs in games], axis=0)
+
+
 def probability_of_improvement(first: Sequence[Floats], second: Sequence[Floats]) -> Estimate:
     """The chance that a run of the first agent beats one of the second on a random game. A tie counts half."""
     games = list(zip(first, second, strict=True))

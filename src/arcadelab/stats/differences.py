@@ -31,8 +31,13 @@ def welch(first: Sample, second: Sample, family: int = 1) -> tuple[Estimate, Any
     with np.errstate(invalid="ignore", divide="ignore"):
         p_value = 2 * stdtr(freedom, -abs(difference) / error)
     # Without any spread there is no t statistic. The exact permutation test still applies, and gives no interval.
-    exact = np.where(difference == 0, 1.0, 2 / binom(first.seeds + second.seeds, first.seeds))
+    exact = np.where(difference == 0, 1.0, permutation_p_value(first.seeds, second.seeds))
     return Estimate(difference, difference - margin, difference + margin), np.where(error > 0, p_value, exact)[()]
+
+
+def permutation_p_value(first_seeds: Any, second_seeds: Any) -> Any:
+    """The chance that equal agents would leave all runs of one on one side of all runs of the other."""
+    return 2 / binom(first_seeds + second_seeds, first_seeds)
 
 
 def seeds_needed(first: Sample, second: Sample, family: int = 1) -> int | None:
@@ -48,6 +53,6 @@ def seeds_needed(first: Sample, second: Sample, family: int = 1) -> int | None:
 
 def _error_and_freedom(first: Sample, second: Sample) -> tuple[Any, Any]:
     one, other = np.divide(first.variance, first.seeds), np.divide(second.variance, second.seeds)
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", divide="ignore"):
         freedom = (one + other) ** 2 / (one**2 / (first.seeds - 1) + other**2 / (second.seeds - 1))
     return np.sqrt(one + other), freedom

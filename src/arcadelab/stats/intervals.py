@@ -46,6 +46,14 @@ def rate_interval(runs: ArrayLike) -> Estimate:
     return Estimate(rates.mean(axis=-1), _lowest_rate(rates), 1 - _lowest_rate(1 - rates))
 
 
+def rate_difference(first: Estimate, second: Estimate) -> Estimate:
+    """Newcombe's interval, from those of the two rates. It stays between -1 and 1."""
+    difference = first.value - second.value
+    down = np.hypot(first.value - first.low, second.high - second.value)
+    up = np.hypot(first.high - first.value, second.value - second.low)
+    return Estimate(difference, difference - down, difference + up)
+
+
 def _lowest_rate(rates: Floats) -> Any:
     """Add a run that lost every game, weight the runs at random, and take a low quantile of the weighted mean."""
     padded = np.concatenate([rates, np.zeros_like(rates[..., :1])], axis=-1)

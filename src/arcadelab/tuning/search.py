@@ -10,7 +10,7 @@ from optuna.trial import TrialState
 from arcadelab.report.build import build_report
 from arcadelab.report.formats.spreadsheet import to_csv
 from arcadelab.report.summary import summarize, write_summary
-from arcadelab.report.tuning import build_search_report
+from arcadelab.report.tuning.sections import build_search_report
 from arcadelab.report.wording import counted
 from arcadelab.results import searches
 from arcadelab.results.files import REPORT, SUMMARY

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from arcadelab.report.blocks import Table
+from arcadelab.report.blocks import Column, Table
 from arcadelab.report.wording import MINUS, MISSING, one_line
 
 _ESCAPES = str.maketrans(
@@ -28,14 +28,7 @@ def escape(text: str) -> str:
 
 
 def table_latex(table: Table) -> str:
-    alignment = "".join(
-        "r"
-        if column.is_numeric
-        else r"p{0.5\linewidth}"
-        if max(map(len, ["", *column.texts])) > _LONGEST_UNWRAPPED
-        else "l"
-        for column in table.columns
-    )
+    alignment = "".join(map(_alignment, table.columns))
     lines = [
         f"% {one_line(table.title)}. {one_line(table.note)}".rstrip(),
         rf"\begin{{tabular}}{{{alignment}}}",
@@ -47,6 +40,13 @@ def table_latex(table: Table) -> str:
         r"\end{tabular}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _alignment(column: Column) -> str:
+    if column.is_numeric:
+        return "r"
+    longest = max(map(len, column.texts), default=0)
+    return r"p{0.5\linewidth}" if longest > _LONGEST_UNWRAPPED else "l"
 
 
 def _row(cells: Iterable[str]) -> str:

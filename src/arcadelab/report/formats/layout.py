@@ -18,9 +18,9 @@ class Layout:
     def __init__(self, out: Path, sections: Sequence[Section]) -> None:
         self.out = out
         self._taken: set[str] = set()
-        self.anchors = {section: self._claim(_slug(section.title)) for section in sections}
+        self.anchors = {section: self._unique(_slug(section.title)) for section in sections}
         self.stems = {
-            block: self._claim(f"{'tables' if isinstance(block, Table) else 'figures'}/{anchor}-{_slug(block.name)}")
+            block: self._unique(f"{'tables' if isinstance(block, Table) else 'figures'}/{anchor}-{_slug(block.name)}")
             for section, anchor in self.anchors.items()
             for block in section.blocks
             if isinstance(block, Table | Figure)
@@ -29,7 +29,7 @@ class Layout:
     def url(self, target: Path, start: str = ".") -> str:
         return quote(Path(os.path.relpath(target, self.out.resolve() / start)).as_posix())
 
-    def _claim(self, wanted: str) -> str:
+    def _unique(self, wanted: str) -> str:
         name, copy = wanted, 1
         while name in self._taken:
             copy += 1

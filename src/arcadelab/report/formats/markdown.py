@@ -16,10 +16,11 @@ def escape(text: str) -> str:
     return _LIST_MARKER.sub(r"\1\\\2", _SPECIAL.sub(r"\\\g<0>", one_line(text).strip()))
 
 
-def report_markdown(title: str, sections: Sequence[Section], layout: Layout) -> str:
+def report_markdown(title: str, sections: Sequence[Section], layout: Layout, *, downloads: bool = True) -> str:
+    """Without `downloads` it needs no file but its PNGs."""
     parts = [f"# {escape(title)}"]
     for section in sections:
-        parts += [f"## {escape(section.title)}", *(_block(block, layout) for block in section.blocks)]
+        parts += [f"## {escape(section.title)}", *(_block(block, layout, downloads) for block in section.blocks)]
     return "\n\n".join(parts) + "\n"
 
 
@@ -46,7 +47,7 @@ def _label(text: str) -> str:
     return re.sub(r"[\[\]]", r"\\\g<0>", escape(text))
 
 
-def _block(block: Block, layout: Layout) -> str:
+def _block(block: Block, layout: Layout, downloads: bool) -> str:
     match block:
         case Heading(text):
             return f"### {escape(text)}"
@@ -60,12 +61,15 @@ def _block(block: Block, layout: Layout) -> str:
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
             return f"{fence}\n{text}\n{fence}"
         case Table():
-            stem, rows = layout.stems[block], table_markdown(block, layout)
-            body = f"{rows}\n[CSV]({stem}.csv), [Markdown]({stem}.md), [LaTeX]({stem}.tex)"
+            stem, body = layout.stems[block], table_markdown(block, layout).rstrip()
+            if downloads:
+                body += f"\n\n[CSV]({stem}.csv), [Markdown]({stem}.md), [LaTeX]({stem}.tex)"
             if block.folded:
                 body = f"<details><summary>Show the table</summary>\n\n{body}\n\n</details>"
             return f"### {escape(block.title)}\n\n{body}"
         case Figure():
             stem = layout.stems[block]
-            caption = f"**{escape(block.title)}.** {escape(block.caption)} [PDF]({stem}.pdf)"
+            caption = f"**{escape(block.title)}.** {escape(block.caption)}"
+            if downloads:
+                caption += f" [PDF]({stem}.pdf)"
             return f"![{_label(block.title)}]({stem}.png)\n\n{caption}"

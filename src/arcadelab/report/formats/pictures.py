@@ -80,13 +80,19 @@ def _compose(figure: Figure) -> Sheet:
 def _set_ticks(axis: Axis) -> None:
     if axis.get_scale() == "log":
         low, high = axis.get_view_interval()
-        between = (1,) if high > 100 * low else (1, 2, 5) if high > 3 * low else range(1, 10)
-        axis.set_major_locator(LogLocator(subs=between, numticks=7))
+        axis.set_major_locator(LogLocator(subs=_multiples_to_mark(low, high), numticks=7))
         axis.set_minor_locator(NullLocator())
     elif type(axis.get_major_locator()) is AutoLocator:
         axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
     if axis.get_scale() == "log" or type(axis.get_major_formatter()) is ScalarFormatter:
         axis.set_major_formatter(FuncFormatter(lambda value, _: compact(value)))
+
+
+def _multiples_to_mark(low: float, high: float) -> Sequence[int]:
+    """Of each power of ten on a log scale."""
+    if high > 100 * low:
+        return (1,)
+    return (1, 2, 5) if high > 3 * low else range(1, 10)
 
 
 def _pin_labels(axes: Axes, outer_edges: tuple[float, float]) -> None:

@@ -1,9 +1,8 @@
-"""The plots of each game. A plot is a function from a contest to its figures: none, if it has nothing to show."""
+"""The plots of each game. A plot is a function from a comparison to its figures: none, if it has nothing to show."""
 
 from collections.abc import Callable, Iterable
 
 from arcadelab.report.blocks import Figure
-from arcadelab.report.contests import Contest
 from arcadelab.report.plots import (
     costs,
     diagnostics,
@@ -15,8 +14,9 @@ from arcadelab.report.plots import (
     scores,
     varied,
 )
+from arcadelab.stats.comparisons import Comparison
 
-PLOTS: tuple[Callable[[Contest], Iterable[Figure]], ...] = (
+PLOTS: tuple[Callable[[Comparison], Iterable[Figure]], ...] = (
     learning.plot,
     scores.plot,
     profiles.plot,

@@ -10,12 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from arcadelab.report.blocks import Figure, Key
-from arcadelab.report.contenders import Contender
-from arcadelab.report.history import Curve, History
 from arcadelab.report.plots.drawing import Reference, batches, draw_references, with_count, within_reach
-from arcadelab.stats.intervals import Estimate, Floats, mean_interval
+from arcadelab.report.styles import style_of
+from arcadelab.stats.contenders import Contender
+from arcadelab.stats.curves import Curve, mean_curve
+from arcadelab.stats.intervals import Estimate, Floats
+from arcadelab.stats.runs import RunData
 
-GRID_POINTS = 200
+HELD = "A seed that has ended keeps its last value in the mean."
 
 
 class Bundle(NamedTuple):
@@ -25,35 +27,27 @@ class Bundle(NamedTuple):
 
     @property
     def key(self) -> Key:
+        name, style = self.contender.name, style_of(self.contender)._replace(marker="")
         if not self.averaged:
-            return Key(f"{self.contender.name} (failed)", self.contender.style._replace(marker=""))
-        state = "" if self.contender.seeds else ", unfinished"
-        return Key(
-            with_count(self.contender.name + state, len(self.averaged)), self.contender.style._replace(marker="")
-        )
+            return Key(f"{name} (failed)", style)
+        if not self.contender.seeds:
+            name += ", unfinished"
+        return Key(with_count(name, len(self.averaged)), style)
+
+    def mean(self, *, geometric: bool = False) -> tuple[Floats, Estimate]:
+        return mean_curve(self.averaged, finished=self.contender.seeds > 0, geometric=geometric)
 
 
-def bundles(contenders: Sequence[Contender], read: Callable[[History], Curve]) -> list[Bundle]:
+def bundles(contenders: Sequence[Contender], read: Callable[[RunData], Curve]) -> list[Bundle]:
     found = []
     for contender in contenders:
-        curves = [(history.run.status, read(history)) for history in contender.histories]
+        curves = [(run.status, read(run)) for run in contender.runs]
         curves = [(status, curve) for status, curve in curves if len(curve.x)]
-        averaged = [curve for status, curve in curves if status == ("finished" if contender.seeds else "running")]
+        counting = "finished" if contender.seeds else "running"
+        averaged = [curve for status, curve in curves if status == counting]
         if averaged or (curves and not contender.seeds):
             found.append(Bundle(contender, [curve for _, curve in curves], averaged))
     return found
-
-
-def mean_curve(curves: Sequence[Curve], geometric: bool = False) -> tuple[Floats, Estimate]:
-    """Over the stretch that every run covers, so that no run drops out of the mean halfway."""
-    grid = np.unique(np.concatenate([curve.x for curve in curves]))
-    grid = grid[(grid >= max(curve.x[0] for curve in curves)) & (grid <= min(curve.x[-1] for curve in curves))]
-    if len(grid) > GRID_POINTS:
-        grid = np.linspace(grid[0], grid[-1], GRID_POINTS)
-    runs = np.transpose([np.interp(grid, *curve) for curve in curves])
-    if geometric:
-        return grid, Estimate(*(np.exp(np.clip(part, -200, 200)) for part in mean_interval(np.log(runs))))
-    return grid, mean_interval(runs)
 
 
 @dataclass(frozen=True)
@@ -86,11 +80,12 @@ class CurvePlot:
         axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim(), xlabel=self.x_label, ylabel=self.y_label)
         draw_references(axes, lines)
         crowded = len(batch) > 4
-        for contender, every_run, averaged in batch:
-            colour, dashes, marker = contender.style
-            seeds = [np.transpose(curve) for curve in every_run]
+        for bundle in batch:
+            colour, dashes, marker = style_of(bundle.contender)
+            seeds = [np.transpose(curve) for curve in bundle.every_run]
             axes.add_collection(LineCollection(seeds, colors=colour, linewidths=0.5, alpha=0.15 if crowded else 0.28))
-            if averaged:
-                x, mean = mean_curve(averaged, geometric=axes.get_yscale() == "log")
+            if bundle.averaged:
+                x, mean = bundle.mean(geometric=axes.get_yscale() == "log")
                 axes.fill_between(x, mean.low, mean.high, color=colour, alpha=0.09 if crowded else 0.14, linewidth=0)
-                axes.plot(x, mean.value, color=colour, linestyle=dashes, marker=marker * (len(x) == 1), zorder=3)
+                lone_point = marker if len(x) == 1 else ""
+                axes.plot(x, mean.value, color=colour, linestyle=dashes, marker=lone_point, zorder=3)

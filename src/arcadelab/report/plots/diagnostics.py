@@ -3,15 +3,13 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-import numpy as np
 from matplotlib.axes import Axes
 
 from arcadelab.report.blocks import Figure, Key
-from arcadelab.report.contests import Contest
-from arcadelab.report.history import Curve, History, curve
-from arcadelab.report.plots.curves import Bundle, CurvePlot, bundles, mean_curve
+from arcadelab.report.plots.curves import Bundle, CurvePlot, bundles
 from arcadelab.report.plots.drawing import ZERO, batches, draw_point
-from arcadelab.report.styles import BASELINE
+from arcadelab.report.styles import BASELINE, style_of
+from arcadelab.stats.comparisons import Comparison
 
 LOSS = CurvePlot(
     "loss",
@@ -39,38 +37,24 @@ OVERESTIMATION = CurvePlot(
 )
 
 
-def plot(contest: Contest) -> Iterator[Figure]:
-    learners = contest.learners
-    received = bundles(learners, partial(_paired, column="discounted_return"))
-    predicted = bundles(learners, partial(_paired, column="predicted_value"))
+def plot(comparison: Comparison) -> Iterator[Figure]:
+    learners = comparison.learners
+    received = bundles(learners, lambda run: run.value_curves["received"])
+    predicted = bundles(learners, lambda run: run.value_curves["predicted"])
     caption = "Means over the steps of the validation games, joined in the order of training. The marker is the end."
     for part, batch in batches([pair for pair in zip(received, predicted, strict=True) if pair[0].averaged]):
-        legend = [Key(bundle.key.label, bundle.contender.style) for bundle, _ in batch] + [Key("exact", BASELINE)]
+        legend = [Key(bundle.key.label, style_of(bundle.contender)) for bundle, _ in batch] + [Key("exact", BASELINE)]
         yield Figure("value", f"Predicted value against return{part}", caption, partial(_draw_values, batch), legend)
-    yield from OVERESTIMATION.figures(bundles(learners, _excess), [ZERO])
-    yield from LOSS.figures(bundles(learners, lambda run: run.learner["loss"]))
-    yield from EPSILON.figures(bundles(learners, lambda run: run.learner["epsilon"]))
-
-
-def _gap(run: History) -> np.ndarray:
-    return (run.validations["predicted_value"] - run.validations["discounted_return"]).mean(axis=1)
-
-
-def _excess(run: History) -> Curve:
-    return curve(run.validations["step"][:, 0], _gap(run))
-
-
-def _paired(run: History, column: str) -> Curve:
-    """The column at the validations that have both a prediction and a return."""
-    return curve(
-        np.where(np.isfinite(_gap(run)), run.validations["step"][:, 0], np.nan), run.validations[column].mean(1)
-    )
+    yield from OVERESTIMATION.figures(bundles(learners, lambda run: run.value_curves["excess"]), [ZERO])
+    yield from LOSS.figures(bundles(learners, lambda run: run.training_curves["loss"]))
+    yield from EPSILON.figures(bundles(learners, lambda run: run.training_curves["epsilon"]))
 
 
 def _draw_values(batch: Sequence[tuple[Bundle, Bundle]], axes: Axes) -> None:
     for received, predicted in batch:
-        style = received.contender.style
-        x, y = (mean_curve(bundle.averaged)[1].value for bundle in (received, predicted))
+        style = style_of(received.contender)
+        (_, returns), (_, values) = received.mean(), predicted.mean()
+        x, y = returns.value, values.value
         axes.plot(x, y, color=style.colour, linestyle=style.dashes, linewidth=1.1)
         if len(x):
             draw_point(axes, x[-1], y[-1], style)

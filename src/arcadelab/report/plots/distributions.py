@@ -7,22 +7,31 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from arcadelab.report.blocks import Figure
-from arcadelab.report.contests import Contest
 from arcadelab.report.plots.drawing import label_rows, rows_height, with_count
+from arcadelab.report.styles import style_of
+from arcadelab.stats.comparisons import Comparison
+from arcadelab.stats.contenders import Contender
 from arcadelab.stats.intervals import Floats
 
 BINS = 40
 
 
-def plot(contest: Contest) -> Iterator[Figure]:
-    rows = contest.ranked
-    labels, colours = [with_count(each.name, each.seeds) for each in rows], [each.style.colour for each in rows]
-    for column in ("score", "reward"):
-        games = [np.concatenate([run.test_games[column].to_numpy() for run in each.finished]) for each in rows]
+def plot(comparison: Comparison) -> Iterator[Figure]:
+    rows = comparison.ranked
+    labels, colours = [with_count(each.name, each.seeds) for each in rows], [style_of(each).colour for each in rows]
+    scores, rewards = (_of_all_seeds(rows, column) for column in ("score", "reward"))
+    views = {"score": scores}
+    if not all(map(np.array_equal, scores, rewards)):
+        views["reward"] = rewards
+    caption = "The test games of all seeds. Each row is scaled to its tallest bar, and the tick is its median."
+    for column, games in views.items():
         if rows and all(np.isfinite(values).all() for values in games):
-            caption = "The test games of all seeds. Each row is scaled to its tallest bar, and the tick is its median."
             draw = partial(_draw, labels, colours, games, f"{column.capitalize()} of a test game")
             yield Figure(f"{column}-distribution", f"Distribution of {column}", caption, draw, (), rows_height(labels))
+
+
+def _of_all_seeds(rows: Sequence[Contender], column: str) -> list[Floats]:
+    return [np.concatenate([run.test_games.get(column, [np.nan]) for run in each.finished]) for each in rows]
 
 
 def _edges(values: Floats) -> Floats:

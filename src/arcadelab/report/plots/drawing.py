@@ -11,9 +11,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from arcadelab.report.blocks import Figure, Key
-from arcadelab.report.contests import Contest
 from arcadelab.report.styles import BASELINE, COLOURS, Style
 from arcadelab.report.wording import one_line, spell
+from arcadelab.stats.comparisons import Comparison
 from arcadelab.stats.intervals import Estimate, Floats
 
 Item = TypeVar("Item")
@@ -39,13 +39,13 @@ class Reference(NamedTuple):
 ZERO = Reference(Key("", Style("#777777")), 0.0)
 
 
-def references(contest: Contest) -> list[Reference]:
+def references(comparison: Comparison) -> list[Reference]:
     """Random play and the published scores."""
     lines = [
         Reference(Key(f"{each.label} (other protocol)", _PUBLISHED_STYLES[index % len(_PUBLISHED_STYLES)]), each.score)
-        for index, each in enumerate(contest.published)
+        for index, each in enumerate(comparison.published)
     ]
-    if baseline := contest.baseline:
+    if baseline := comparison.baseline:
         lines.insert(0, Reference(Key(with_count("random play", baseline.seeds), BASELINE), baseline.score.value))
     return lines
 
@@ -75,14 +75,17 @@ def batches(items: Sequence[Item]) -> Iterator[tuple[str, Sequence[Item]]]:
     """Groups with no more members than there are colours, each with the end of its figure's title."""
     count = math.ceil(len(items) / len(COLOURS))
     for index in range(count):
-        yield f", part {index + 1} of {count}" * (count > 1), items[index * len(COLOURS) : (index + 1) * len(COLOURS)]
+        part = f", part {index + 1} of {count}" if count > 1 else ""
+        yield part, items[index * len(COLOURS) : (index + 1) * len(COLOURS)]
 
 
 def wrapped(label: str, width: int = LABEL_WIDTH) -> str:
     label = one_line(label)
     if len(label) > 3 * width:  # names made by `vary` differ at the end, so that part stays
         label = f"{label[:width]}\N{HORIZONTAL ELLIPSIS}{label[-2 * width :]}"
-    return textwrap.fill(re.sub(r",(?=[A-Za-z_]\w*=)", ", ", label) if len(label) > width else label, width)
+    if len(label) > width:  # let it break between the settings that `vary` put in a name
+        label = re.sub(r",(?=[A-Za-z_]\w*=)", ", ", label)
+    return textwrap.fill(label, width)
 
 
 def rows_height(labels: Sequence[str]) -> float:

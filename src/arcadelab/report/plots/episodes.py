@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from arcadelab.report.blocks import Figure
-from arcadelab.report.contests import Contest
-from arcadelab.report.plots.curves import CurvePlot, bundles
+from arcadelab.report.plots.curves import HELD, CurvePlot, bundles
+from arcadelab.stats.comparisons import Comparison
 
 VIEWS = {
     "reward": ("Reward per episode", "The reward of the training games, which are played while exploring."),
@@ -13,12 +13,12 @@ VIEWS = {
 }
 
 
-def plot(contest: Contest) -> Iterator[Figure]:
+def plot(comparison: Comparison) -> Iterator[Figure]:
     for measure in VIEWS:
-        yield from _view(contest, measure)
+        yield from _view(comparison, measure)
 
 
-def _view(contest: Contest, measure: str) -> Iterator[Figure]:
+def _view(comparison: Comparison, measure: str) -> Iterator[Figure]:
     axis, caption = VIEWS[measure]
-    view = CurvePlot(f"training-{measure}", f"Training {measure}", caption, "Training episodes", axis)
-    return view.figures(bundles(contest.learners, lambda run: run.training[measure]))
+    view = CurvePlot(f"training-{measure}", f"Training {measure}", f"{caption} {HELD}", "Training episodes", axis)
+    return view.figures(bundles(comparison.learners, lambda run: run.training_curves[measure]))

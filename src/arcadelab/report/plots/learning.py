@@ -1,11 +1,13 @@
 """Learning curves."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from arcadelab.report.blocks import Figure
-from arcadelab.report.contests import Contest
-from arcadelab.report.plots.curves import CurvePlot, bundles
+from arcadelab.report.plots.curves import HELD, CurvePlot, bundles
 from arcadelab.report.plots.drawing import references
+from arcadelab.report.wording import processor_suffix
+from arcadelab.stats.comparisons import Comparison
 
 BY_STEPS = CurvePlot(
     "learning-steps",
@@ -17,21 +19,23 @@ BY_STEPS = CurvePlot(
 BY_TIME = CurvePlot(
     "learning-cpu",
     "Learning against CPU time",
-    "Read upward from any time to compare the agents at equal cost. A mean ends where its quickest seed did.",
+    f"Read upward from any time to compare the agents at equal cost. {HELD}",
     "CPU time of training (s)",
     "Validation score",
 )
 
 
-def by_steps(contest: Contest) -> Iterator[Figure]:
-    return BY_STEPS.figures(bundles(contest.learners, lambda run: run.validation()), references(contest))
+def by_steps(comparison: Comparison) -> Iterator[Figure]:
+    return BY_STEPS.figures(bundles(comparison.learners, lambda run: run.validation()), references(comparison))
 
 
-def by_time(contest: Contest) -> Iterator[Figure]:
-    curves = bundles(contest.learners, lambda run: run.validation(against="cpu_seconds"))
-    return BY_TIME.figures(curves, references(contest))
+def by_time(comparison: Comparison) -> Iterator[Figure]:
+    for processor, learners in comparison.by_processor.items():
+        view = replace(BY_TIME, title=BY_TIME.title + processor_suffix(comparison, processor))
+        curves = bundles(learners, lambda run: run.validation(against="cpu_seconds"))
+        yield from view.figures(curves, references(comparison))
 
 
-def plot(contest: Contest) -> Iterator[Figure]:
-    yield from by_steps(contest)
-    yield from by_time(contest)
+def plot(comparison: Comparison) -> Iterator[Figure]:
+    yield from by_steps(comparison)
+    yield from by_time(comparison)

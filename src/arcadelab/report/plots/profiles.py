@@ -8,16 +8,17 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from arcadelab.report.blocks import Figure, Key
-from arcadelab.report.contests import Contest
 from arcadelab.report.plots.drawing import batches, with_count
-from arcadelab.report.styles import Style
+from arcadelab.report.styles import Style, style_of
+from arcadelab.stats.aggregates import share_above
+from arcadelab.stats.comparisons import Comparison
 from arcadelab.stats.intervals import Floats
 
 Profile = tuple[str, Style, Sequence[Floats]]  # the runs of each game
 
 
-def plot(contest: Contest) -> Iterator[Figure]:
-    profiles = [(each.name, each.style, [each.scores]) for each in contest.learners if each.seeds > 1]
+def plot(comparison: Comparison) -> Iterator[Figure]:
+    profiles = [(each.name, style_of(each), [each.scores]) for each in comparison.learners if each.seeds > 1]
     return profile_figures(profiles, "Test score")
 
 
@@ -29,11 +30,6 @@ def profile_figures(profiles: Sequence[Profile], axis: str) -> Iterator[Figure]:
             Key(with_count(name, sum(map(len, games))), style._replace(marker="")) for name, style, games in batch
         ]
         yield Figure("profile", f"Performance profile{part}", caption, partial(_draw, batch, scores, axis), legend)
-
-
-def share_above(games: Sequence[Floats], thresholds: Floats) -> Floats:
-    """Games weigh the same, whatever their numbers of runs."""
-    return np.mean([(runs > thresholds[:, None]).mean(axis=1) for runs in games], axis=0)
 
 
 def _draw(batch: Sequence[Profile], scores: Sequence[float], axis: str, axes: Axes) -> None:

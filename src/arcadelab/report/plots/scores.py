@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 
 from arcadelab.report.blocks import Figure
-from arcadelab.report.contests import Contest
 from arcadelab.report.plots.drawing import Row, references, rows_figure
+from arcadelab.report.styles import style_of
+from arcadelab.stats.comparisons import Comparison
 
 
-def plot(contest: Contest) -> Iterator[Figure]:
-    if contest.ranked_learners:
-        yield score_figure(contest)
+def plot(comparison: Comparison) -> Iterator[Figure]:
+    if comparison.ranked_learners:
+        yield score_figure(comparison)
 
 
-def score_figure(contest: Contest) -> Figure:
-    rows = [Row(each.name, each.style, each.score, each.scores) for each in contest.ranked_learners]
+def score_figure(comparison: Comparison) -> Figure:
+    rows = [Row(each.name, style_of(each), each.score, each.scores) for each in comparison.ranked_learners]
     caption = (
         "Means with 95% intervals. Each dot is a seed. For a verdict, use the differences, not the overlap of bars."
     )
-    return rows_figure("scores", "Final scores", caption, rows, "Test score", references(contest))
+    return rows_figure("scores", "Final scores", caption, rows, "Test score", references(comparison))

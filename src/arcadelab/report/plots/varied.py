@@ -1,6 +1,6 @@
 """Score, forgetting and memory against a setting that `vary` changed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
@@ -8,20 +8,26 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from arcadelab.report.blocks import Figure, Key
-from arcadelab.report.contenders import Contender, grouped
-from arcadelab.report.contests import Contest
 from arcadelab.report.plots.drawing import Reference, batches, draw_point, draw_references, with_count, wrapped
-from arcadelab.report.styles import COLOURS, DASHES, MARKERS, Style
-from arcadelab.report.wording import compact, natural_order, setting
-from arcadelab.stats.intervals import Estimate, mean_interval
+from arcadelab.report.styles import COLOURS, DASHES, MARKERS, Style, style_of
+from arcadelab.report.wording import compact, natural_order, processor_suffix, setting
+from arcadelab.stats.comparisons import Comparison
+from arcadelab.stats.contenders import Contender, grouped
+from arcadelab.stats.intervals import Estimate
 
 Side = Literal["game", "agent"]
 Measure = Callable[[Contender], Estimate]
-MEASURES: dict[str, tuple[str, Measure]] = {
-    "Score": ("Test score", lambda each: each.score),
-    "Forgetting": ("Fall in score from peak to end", lambda each: mean_interval(each.falls)),
-    "Memory": ("Peak memory (MB)", lambda each: mean_interval([run.record.peak_rss_mb for run in each.finished])),
-}
+
+
+class View(NamedTuple):
+    title: str
+    axis: str
+    measure: Measure
+
+
+SCORE = View("Score", "Test score", lambda each: each.score)
+FORGETTING = View("Forgetting", "Fall in score from peak to end", lambda each: each.fall)
+MEMORY = View("Memory", "Peak memory (MB)", lambda each: each.cost("peak_rss_mb"))
 
 
 class Series(NamedTuple):
@@ -31,54 +37,60 @@ class Series(NamedTuple):
     members: list[tuple[Any, Contender]]
 
 
-def plot(contest: Contest) -> Iterator[Figure]:
-    yield from varied_figures(contest.learners, "agent")
-    yield from varied_figures(contest.learners, "game")
+def plot(comparison: Comparison) -> Iterator[Figure]:
+    yield from varied_figures(comparison, "agent")
+    yield from varied_figures(comparison, "game")
 
 
-def varied_figures(learners: Sequence[Contender], side: Side) -> Iterator[Figure]:
+def varied_figures(comparison: Comparison, side: Side) -> Iterator[Figure]:
+    yield from _figures(comparison.learners, side, SCORE)
+    yield from _figures(comparison.learners, side, FORGETTING)
+    for processor, learners in comparison.by_processor.items():
+        yield from _figures(learners, side, MEMORY, processor_suffix(comparison, processor))
+
+
+def _figures(learners: Sequence[Contender], side: Side, view: View, suffix: str = "") -> Iterator[Figure]:
     finished = [each for each in learners if each.seeds]
     unvaried = [each for each in finished if not _varied(each, side)]
     others = unvaried if side == "agent" and len(unvaried) < len(COLOURS) else []
     for key in sorted({key for each in finished for key in _varied(each, side)}):
         holders = [each for each in finished if key in _varied(each, side)]
         groups = [group for group in grouped(holders, partial(_all_else, side=side, key=key)) if len(group) > 1]
+        several_games = len({group[0].game for group in groups}) > 1
         for part, batch in batches(groups):
-            series = [
-                _series(group, side, key, index, len({g[0].game for g in groups}) > 1)
-                for index, group in enumerate(batch)
-            ]
-            seeds = " or ".join(map(str, sorted({each.seeds for group in batch for each in group})))
+            members = [each for group in batch for each in group]
+            if not any(np.isfinite(view.measure(each).value) for each in members):
+                continue
+            series = [_series(group, side, key, index, several_games) for index, group in enumerate(batch)]
+            seeds = " or ".join(map(str, sorted({each.seeds for each in members})))
             caption = f"Means with 95% intervals, n={seeds}. Each point has its agent's colour."
-            caption += " Level lines are the means of agents that were not varied." * bool(others)
-            for title, (axis, measure) in MEASURES.items():
-                if any(np.isfinite(measure(each).value) for group in batch for each in group):
-                    levels = _levels(others, measure)
-                    draw = partial(_draw, series, levels, key, axis, measure)
-                    legend = [*(each.key for each in series), *(each.key for each in levels)]
-                    yield Figure(f"{title}-by-{key}", f"{title} against {key}{part}", caption, draw, legend)
+            if others:
+                caption += " Level lines are the means of agents that were not varied."
+            levels = _levels(others, view.measure)
+            draw = partial(_draw, series, levels, key, view.axis, view.measure)
+            legend = [*(each.key for each in series), *(each.key for each in levels)]
+            yield Figure(f"{view.title}-by-{key}", f"{view.title} against {key}{suffix}{part}", caption, draw, legend)
 
 
 def _levels(others: Sequence[Contender], measure: Measure) -> list[Reference]:
     return [
-        Reference(Key(with_count(each.name, each.seeds), Style(each.style.colour, "--")), mean)
+        Reference(Key(with_count(each.name, each.seeds), Style(style_of(each).colour, "--")), mean)
         for each in others
         if np.isfinite(mean := measure(each).value)
     ]
 
 
-def _varied(contender: Contender, side: Side) -> dict[str, Any]:
-    context = contender.record.context
-    return context.varied_game if side == "game" else context.varied_agent
+def _varied(contender: Contender, side: Side) -> Mapping[str, Any]:
+    return contender.setup.game.varied if side == "game" else contender.setup.agent.varied
 
 
 def _all_else(contender: Contender, side: Side, key: str) -> tuple[str, ...]:
     """What a series has in common: the opposite side, then the entry, then its other varied values."""
-    context, record = contender.record.context, contender.record
+    game, agent = contender.setup.game, contender.setup.agent
     others = [f"{name}={setting(value)}" for name, value in _varied(contender, side).items() if name != key]
     if side == "game":
-        return contender.agent, context.game_entry or record.game.kind, *others
-    return contender.game, context.agent_entry or record.agent.kind, *others
+        return contender.agent, game.name or game.kind, *others
+    return contender.game, agent.name or agent.kind, *others
 
 
 def _series(group: Sequence[Contender], side: Side, key: str, index: int, several_games: bool) -> Series:
@@ -101,7 +113,7 @@ def _places(values: Sequence[Any], axes: Axes) -> dict[str, float]:
     scaled = np.log(numbers) if numbers[0] > 0 and numbers[-1] >= 10 * numbers[0] else numbers
     places = (scaled - scaled[0]) / (np.ptp(scaled) or 1)
     crowded = np.diff(places).min(initial=1) < 0.09
-    axes.set_xticks(places, [compact(float(f"{number:.4g}")) for number in numbers], rotation=90 * crowded)
+    axes.set_xticks(places, [compact(float(f"{number:.4g}")) for number in numbers], rotation=90 if crowded else 0)
     return dict(zip(texts, places, strict=True))
 
 
@@ -115,7 +127,7 @@ def _draw(
         means = [measure(each) for _, each in points]
         axes.plot([x for x, _ in points], [mean.value for mean in means], style.dashes, color=style.colour, linewidth=1)
         for (x, each), mean in zip(points, means, strict=True):
-            axes.plot([x, x], [mean.low, mean.high], color=each.style.colour, linewidth=1.3)
-            draw_point(axes, x, mean.value, each.style._replace(marker=style.marker))
+            axes.plot([x, x], [mean.low, mean.high], color=style_of(each).colour, linewidth=1.3)
+            draw_point(axes, x, mean.value, style_of(each)._replace(marker=style.marker))
     draw_references(axes, levels)
     axes.set(xlim=(-0.1, 1.1), xlabel=wrapped(key, 60), ylabel=axis)

@@ -5,45 +5,46 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import get_args
 
+from arcadelab.report.adapter import comparisons_of
 from arcadelab.report.blocks import Block, Code, Column, Paragraph, Section, Table, Verdict
-from arcadelab.report.build import write_sections
-from arcadelab.report.contests import contests_of
+from arcadelab.report.build import Progress, write_sections
 from arcadelab.report.plots.costs import COSTS
 from arcadelab.report.sections import sections_of
-from arcadelab.report.tuning_plots import confirmation_figure, search_figures
-from arcadelab.report.tuning_verdicts import Confirmation, read_confirmations, trial_name
+from arcadelab.report.tuning.confirmations import Confirmation, read_confirmations, trial_name
+from arcadelab.report.tuning.plots import confirmation_figure, search_figures
 from arcadelab.report.verdicts import verdict
 from arcadelab.report.wording import MISSING, counted, listed, setting, whole, without_folders
 from arcadelab.results.reading import Results
 from arcadelab.results.searches import ArmRecord, Axis, SearchRecord, TrialOutcome, TrialRecord
+from arcadelab.stats.contenders import processors_of
 from arcadelab.stats.intervals import NO_ESTIMATE
 
 _OBJECTIVES = {"final": "its last validation score", "mean": "its mean validation score over the curve"}
 _NAN = float("nan")
 
 
-def build_search_report(folders: Sequence[Path], results: Results | None, out: Path) -> list[str]:
+def build_search_report(
+    folders: Sequence[Path], results: Results | None, out: Path, progress: Progress | None = None
+) -> list[str]:
     """Write the report on these searches, and on `results` if there are any. Returns the verdicts of the searches."""
     searches = [each for each in map(read_confirmations, folders) if each]
     verdicts = [confirmation.verdict for search in searches for confirmation in search]
-    opening, rest, names = (
-        Section("Verdicts", [*map(Verdict, verdicts)]),
-        [],
-        {each[0].search.name for each in searches},
-    )
+    opening = Section("Verdicts", [*map(Verdict, verdicts)])
+    rest: list[Section] = []
+    names = {search[0].search.name for search in searches}
     if results is not None:
-        contests = contests_of(results)
-        opening, *rest = sections_of(results, contests, [*verdicts, *map(verdict, contests)], ())
+        comparisons = comparisons_of(results)
+        opening, *rest = sections_of(results, comparisons, [*verdicts, *map(verdict, comparisons)], ())
         names |= {run.record.context.study for run in results.each} - {""}
     tuning = [section for search in searches for section in tuning_sections(search)]
-    write_sections(listed(sorted(names)), [opening, *tuning, *rest], out)
+    write_sections(listed(sorted(names)), [opening, *tuning, *rest], out, progress)
     return verdicts
 
 
 def tuning_sections(confirmations: Sequence[Confirmation]) -> list[Section]:
     """Of one search, as `read_confirmations` gives it."""
     search = confirmations[0].search
-    overview: list[Block] = [Paragraph(_terms(search)), _effort(search)]
+    overview: list[Block] = [Paragraph(_method(search)), _effort(search)]
     overview += [Code(without_folders(search.command))] if search.command else []
     if len(confirmations) == 1:
         return [Section(f"Tuning {search.name}", [*overview, *_blocks(confirmations[0])])]
@@ -51,7 +52,7 @@ def tuning_sections(confirmations: Sequence[Confirmation]) -> list[Section]:
     return [Section(f"Tuning {search.name}", overview), *each]
 
 
-def _terms(search: SearchRecord) -> str:
+def _method(search: SearchRecord) -> str:
     return (
         f"Each trial trained on {search.game} for {counted(search.steps, 'step')} with "
         f"{counted(len(search.seeds), 'seed')} (sampler: {search.sampler}, pruner: {search.pruner}). Its search value "
@@ -97,22 +98,25 @@ def _confirmation_table(confirmation: Confirmation) -> Table:
         (each, confirmation.contenders[each.trial]) for each in arm.candidates if each.trial in confirmation.contenders
     ]
     columns = [
-        Column("Settings", [runs.name + " (winner)" * (each.trial == arm.winner) for each, runs in rows]),
+        Column("Settings", [f"{runs.name} (winner)" if each.trial == arm.winner else runs.name for each, runs in rows]),
         Column("Search value", [confirmation.search_value(each.trial) for each, _ in rows]),
         Column("Fresh validation", [_NAN if each.validation is None else each.validation for each, _ in rows]),
         Column("Test score", [runs.score for _, runs in rows]),
         Column("Over the recipe", [gaps[e.trial].difference if e.trial in gaps else NO_ESTIMATE for e, _ in rows]),
         Column("Seeds", [runs.seeds for _, runs in rows], whole),
-        Column("CPU (s)", [runs.mean_cost("cpu_seconds") for _, runs in rows]),
     ]
-    note = "The intervals of the differences are corrected for the number of candidates. CPU time is per run."
+    note = "The intervals of the differences are corrected for the number of candidates."
+    if len(processors_of(confirmation.contenders.values())) == 1:
+        columns.append(Column("CPU (s)", [runs.cost("cpu_seconds").value for _, runs in rows]))
+        note += " CPU time is per run."
     return Table("confirmation", "Confirmation on fresh seeds", columns, note)
 
 
 def _extent(axis: Axis) -> str:
     if axis.choices is not None:
         return ", ".join(map(setting, axis.choices))
-    return f"{axis.low or 0:g} to {axis.high or 0:g}{' (log)' * axis.log}"
+    extent = f"{axis.low or 0:g} to {axis.high or 0:g}"
+    return f"{extent} (log)" if axis.log else extent
 
 
 def _cell(trial: TrialRecord, axis: Axis) -> str:

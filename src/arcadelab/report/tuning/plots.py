@@ -12,7 +12,7 @@ from arcadelab.report.blocks import Figure, Key
 from arcadelab.report.plots.costs import COSTS
 from arcadelab.report.plots.drawing import Row, label_rows, rows_figure, rows_height, wrapped
 from arcadelab.report.styles import COLOURS, Style
-from arcadelab.report.tuning_verdicts import Confirmation
+from arcadelab.report.tuning.confirmations import Confirmation
 from arcadelab.report.wording import counted, percent, setting
 from arcadelab.results.searches import RECIPE_TRIAL, ArmRecord, Axis, SearchRecord, TrialRecord
 
@@ -26,7 +26,9 @@ _WIDEST_LABELS = 50  # characters of all choices together that fit side by side
 def _kind(trial: TrialRecord) -> Key:
     if trial.went_wrong:
         return _WRONG
-    return _RECIPE if trial.number == RECIPE_TRIAL else _PRUNED if trial.outcome == "pruned" else _COMPLETE
+    if trial.number == RECIPE_TRIAL:
+        return _RECIPE
+    return _PRUNED if trial.outcome == "pruned" else _COMPLETE
 
 
 def _legend(trials: Sequence[TrialRecord]) -> list[Key]:
@@ -72,8 +74,9 @@ def search_figures(search: SearchRecord, arm: ArmRecord) -> Iterator[Figure]:
     if all(trial.went_wrong for trial in trials):
         return
     seeds = counted(len(search.seeds), "seed")
-    pruned = " A pruned trial has its value at the step where it stopped." * (_PRUNED in _legend(trials))
-    caption = f"Each value is a mean over {seeds}, on validation games.{pruned}"
+    caption = f"Each value is a mean over {seeds}, on validation games."
+    if _PRUNED in _legend(trials):
+        caption += " A pruned trial has its value at the step where it stopped."
     yield Figure("history", "History", caption, partial(_draw_history, trials), [*_legend(trials), _BEST])
     if arm.importances:
         how = (
@@ -133,7 +136,7 @@ def _draw_setting(trials: Sequence[TrialRecord], axis: Axis, axes: Axes) -> None
         axes, trials, lambda trial: labels.index(setting(trial.settings[axis.name])) + spread * trial.number - 0.15
     )
     crowded = max(map(len, labels)) * len(labels) > _WIDEST_LABELS
-    axes.set_xticks(range(len(labels)), [wrapped(label, 16) for label in labels], rotation=90 * crowded)
+    axes.set_xticks(range(len(labels)), [wrapped(label, 16) for label in labels], rotation=90 if crowded else 0)
     axes.set_xlim(-0.5, len(labels) - 0.5)
 
 

@@ -5,12 +5,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from arcadelab.report.history import Curve, fall_from_peak
-from arcadelab.report.plots.curves import mean_curve
-from arcadelab.report.plots.profiles import share_above
-from arcadelab.stats.aggregates import pooled_interquartile_mean, probability_of_improvement
+from arcadelab.stats.aggregates import pooled_interquartile_mean, probability_of_improvement, share_above
+from arcadelab.stats.curves import Curve, fall_from_peak, mean_curve
 from arcadelab.stats.differences import Sample, is_settled, seeds_needed, welch
-from arcadelab.stats.intervals import interquartile_mean, mean_interval, rate_interval
+from arcadelab.stats.intervals import interquartile_mean, mean_interval, rate_difference, rate_interval
 
 SIMULATION = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "interval_coverage.py"))
 
@@ -95,9 +93,21 @@ def test_luck_is_not_mistaken_for_forgetting_and_a_true_fall_is_found():
     assert fall_from_peak(scores).mean() == pytest.approx(3, abs=0.03)
 
 
-def test_a_mean_curve_ends_with_its_shortest_run():
-    x, mean = mean_curve([Curve(*np.array([[0.0, 4], [0, 8]])), Curve(*np.array([[0.0, 1, 2], [2, 2, 2]]))])
+def test_a_mean_curve_ends_at_the_final_mean_or_with_the_shortest_run_under_way():
+    curves = [Curve(*np.array([[0.0, 4], [0, 8]])), Curve(*np.array([[0.0, 1, 2], [2, 2, 2]]))]
+    x, mean = mean_curve(curves)
+    assert (x.tolist(), mean.value.tolist()) == ([0, 1, 2, 4], [1, 2, 3, 5])
+    x, mean = mean_curve(curves, finished=False)
     assert (x.tolist(), mean.value.tolist()) == ([0, 1, 2], [1, 2, 3])
+
+
+def test_a_difference_of_rates_stays_within_1_and_holds_the_truth():
+    rng = np.random.default_rng(0)
+    first, second = (rate_interval(rng.random((2000, 5)) < chance) for chance in (0.9, 0.3))
+    _, low, high = rate_difference(first, second)
+    assert low.min() >= -1 and high.max() <= 1
+    assert ((low < 0.6) & (high > 0.6)).mean() > 0.95
+    assert (low > 0).any()
 
 
 @pytest.mark.parametrize("scores", ["normal", "moderately skewed"])

@@ -1,18 +1,17 @@
 """What the confirmation of a search shows: each candidate on the test games, against the recipe."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from arcadelab.report.contenders import Contender
-from arcadelab.report.contests import rules_of_game
-from arcadelab.report.differences import Comparison, compare
+from arcadelab.report.adapter import contenders_of, names_in_study
 from arcadelab.report.verdicts import seeds_to_settle
 from arcadelab.report.wording import counted, listed, one_line, spell, without_folders
 from arcadelab.results.reading import read_results
-from arcadelab.results.run import Run
 from arcadelab.results.searches import CONFIRM, RECIPE_TRIAL, ArmRecord, SearchRecord, read_search
 from arcadelab.results.trials import studies_without_trials
+from arcadelab.stats.contenders import Contender
+from arcadelab.stats.pairs import Pair, compare_pairs
 
 
 def trial_name(number: int) -> str:
@@ -26,11 +25,13 @@ class Confirmation:
     contenders: dict[int, Contender]  # by trial
 
     @cached_property
-    def against_recipe(self) -> dict[int, Comparison]:
+    def against_recipe(self) -> dict[int, Pair]:
         """The winner was chosen among these same trained runs, so the correction covers every candidate."""
         recipe = self.contenders.get(RECIPE_TRIAL)
         numbers = {contender: number for number, contender in self.contenders.items() if contender is not recipe}
-        return {numbers[each.first]: each for each in compare([(one, recipe) for one in numbers] if recipe else [])}
+        return {
+            numbers[each.first]: each for each in compare_pairs([(one, recipe) for one in numbers] if recipe else [])
+        }
 
     def search_value(self, number: int) -> float:
         value = self.arm.trials[number].value
@@ -52,21 +53,25 @@ class Confirmation:
             rival = next((number for number in self.contenders if number != RECIPE_TRIAL), None)
             other = "No other trial finished." if rival is None else self._scores(rival)
             return f"tuning did not beat the recipe, which won or tied. {self._scores(RECIPE_TRIAL)} {other}"
-        return f"{self._claim(arm.winner)} {self._scores(arm.winner)} {self._scores(RECIPE_TRIAL)}{self._rules()}"
+        return (
+            f"{self._winners_lead(arm.winner)} {self._scores(arm.winner)} {self._scores(RECIPE_TRIAL)}{self._rules()}"
+        )
 
-    def _claim(self, number: int) -> str:
+    def _winners_lead(self, number: int) -> str:
         winner, recipe = self.contenders[number], self.contenders.get(RECIPE_TRIAL)
         if recipe is None or recipe.seeds < winner.seeds:
             return f"trial {number} wins: it finished on every fresh seed, and the recipe did not."
-        comparison, chosen = self.against_recipe.get(number), f"trial {number} won on validation games"
+        if winner.setup.code != recipe.setup.code:
+            return f"there is no verdict: the game's code was edited between the recipe's runs and trial {number}'s."
+        pair, chosen = self.against_recipe.get(number), f"trial {number} won on validation games"
         if winner.score.value <= recipe.score.value:
             return f"tuning did not beat the recipe: {chosen}, but not on the test games."
-        if comparison is None:
+        if pair is None:
             return f"tuning is not shown to beat the recipe: {chosen}, but one seed gives no verdict."
-        gap = spell(comparison.difference)
-        if comparison.settled:
+        gap = spell(pair.difference)
+        if pair.settled:
             return f"trial {number} beats the recipe on fresh seeds by {gap}."
-        needs = f"settling it would take {seeds_to_settle(comparison)}"
+        needs = f"settling it would take {seeds_to_settle(pair)}"
         return f"tuning is not shown to beat the recipe: trial {number} leads by {gap}, and {needs}."
 
     def _scores(self, number: int) -> str:
@@ -81,7 +86,7 @@ class Confirmation:
     def _rules(self) -> str:
         if self.arm.winner is None or RECIPE_TRIAL not in self.contenders:
             return ""
-        ours, theirs = (rules_of_game(self.contenders[number]) for number in (self.arm.winner, RECIPE_TRIAL))
+        ours, theirs = (self.contenders[number].setup.rules for number in (self.arm.winner, RECIPE_TRIAL))
         keys = [key for key in ours if ours[key] != theirs.get(key)]
         return f" Their games differ in {listed(keys)}." if keys else ""
 
@@ -89,14 +94,17 @@ class Confirmation:
 def read_confirmations(folder: Path) -> list[Confirmation]:
     """One for each agent of the search in this folder."""
     search, study = read_search(folder), folder / CONFIRM
-    runs: list[Run] = read_results([study]).each if study.is_dir() and studies_without_trials([study]) else []
-    runs = [run for run in runs if run.record.seed in search.confirm_seeds]
+    found = {}
+    if study.is_dir() and studies_without_trials([study]):
+        for contender in contenders_of(read_results([study])):
+            if runs := [run for run in contender.runs if run.seed in search.confirm_seeds]:
+                found[names_in_study(contender)] = replace(contender, runs=runs)
     confirmations = []
     for arm in search.arms:
-        contenders = {}
-        for each in arm.candidates:
-            own = [run for run in runs if (run.record.game.name, run.record.agent.name) == (each.game, each.agent)]
-            if own:
-                contenders[each.trial] = Contender(each.game, each.agent, trial_name(each.trial), own)
+        contenders = {
+            each.trial: replace(found[each.game, each.agent], name=trial_name(each.trial))
+            for each in arm.candidates
+            if (each.game, each.agent) in found
+        }
         confirmations.append(Confirmation(search, arm, contenders))
     return confirmations

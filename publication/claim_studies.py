@@ -1,0 +1,55 @@
+"""The tables of a study that tests claims."""
+
+from functools import cache
+
+from arcadelab.report.blocks import Column, Table
+from arcadelab.report.claim_table import JudgedClaim, judge_claims
+from arcadelab.report.wording import fixed_format, whole
+from arcadelab.stats.comparisons import Comparison
+from arcadelab.stats.contenders import Contender, grouped, processors_of
+from publication.studies import comparisons, processors, results
+
+
+@cache
+def judged(study: str) -> list[JudgedClaim]:
+    return judge_claims(results(study))
+
+
+def learners(study: str) -> dict[str, Contender]:
+    """By game entry, or by agent where an entry has several."""
+    found = [each for comparison in comparisons(study) for each in comparison.learners]
+    entries = grouped(found, lambda each: each.game)
+    return {each.game if len(entry) == 1 else each.agent: each for entry in entries for each in entry}
+
+
+def by_replay_size(comparison: Comparison) -> dict[int, Contender]:
+    """An agent with no replay has a size of 0."""
+    return {int(each.setup.agent.varied.get("buffer_size", 0)): each for each in comparison.learners}
+
+
+def game_of(contender: Contender) -> str:
+    return contender.setup.game.kind.removesuffix("-pixels")
+
+
+def contenders_table(study: str) -> Table:
+    """A claim gives only a difference. This shows the scores on both sides of it, and what each cost."""
+    games = grouped((each for comparison in comparisons(study) for each in comparison.ranked), game_of)
+    rows = [each for game in games for each in sorted(game, key=lambda each: -each.score.value)]
+    form = fixed_format(each.score for each in rows)
+    columns = [
+        Column("Game entry", [each.game for each in rows]),
+        Column("Agent", [each.agent for each in rows]),
+        Column("Seeds", [each.seeds for each in rows], str),
+        Column("Test score", [each.score for each in rows], form),
+        Column("Worst seed", [each.worst_score for each in rows], form),
+        Column("Best seed", [each.scores.max() for each in rows], form),
+        Column("Steps", [each.cost("steps").value for each in rows], whole),
+    ]
+    note = "Means per run, with 95% intervals over seeds."
+    trained = [each for each in rows if not each.is_baseline]
+    if len(processors_of(trained)) == 1:
+        columns.append(Column("CPU (s)", [each.cost("cpu_seconds").value for each in rows], whole))
+        note += f" Timed on one core: {processors(trained)}."
+    else:
+        note += f" CPU times are left out, since the runs trained on different processors: {processors(trained)}."
+    return Table("scores", "Every variant's score and cost", columns, note)

@@ -1,0 +1,128 @@
+"""Stored runs as the plain data that `stats` takes."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from arcadelab.report.grouping import comparisons_among, rules_key
+from arcadelab.report.wording import natural_order
+from arcadelab.results.reading import Results
+from arcadelab.results.run import Run
+from arcadelab.stats.comparisons import Comparison
+from arcadelab.stats.contenders import Contender, grouped
+from arcadelab.stats.intervals import Floats
+from arcadelab.stats.runs import Columns, RunData, TrainingLogs
+from arcadelab.stats.setups import Entry, OutsideScore, Setup
+
+_COSTS = ("steps", "parameters", "cpu_seconds", "peak_rss_mb")
+_OF_VALIDATIONS = ("step", "cpu_seconds", "score", "predicted_value", "discounted_return")
+_NOT_OF_TEST_GAMES = ("step", "cpu_seconds", "episode", "predicted_value", "discounted_return")
+
+
+def comparisons_of(results: Results) -> list[Comparison]:
+    return comparisons_among(contenders_of(results))
+
+
+def contenders_of(results: Results) -> list[Contender]:
+    # Some games report a success only when there is one. Where any run has seen that, silence is a failure.
+    can_be_won = {rules_key(run.rules) for run in results.each if run.evaluations["success"].notna().any()}
+    groups = grouped(results.each, lambda run: (run.game, run.agent))
+    groups.sort(key=lambda runs: (natural_order(runs[0].game), natural_order(runs[0].agent)))
+    contenders = []
+    for runs in groups:
+        first = runs[0]
+        data = [_data(run, rules_key(run.rules) in can_be_won) for run in runs]
+        contenders.append(Contender(first.game, first.agent, first.agent, data, first.is_baseline))
+    return contenders
+
+
+def stored(run: RunData) -> Run:
+    assert isinstance(run.origin, Run)
+    return run.origin
+
+
+def names_in_study(contender: Contender) -> tuple[str, str]:
+    """Its game's and its agent's, without the labels that merging adds."""
+    record = stored(contender.runs[0]).record
+    return record.game.name, record.agent.name
+
+
+def processor_name(run: Run) -> str:
+    """Native bfloat16 tells apart processors that a virtual machine gives one name."""
+    cpu, device, native_bfloat16 = run.processor
+    name = str(cpu or "an unrecorded processor")
+    if native_bfloat16 is not None:
+        name += " with native bfloat16" if native_bfloat16 else " without native bfloat16"
+    return name if device in (None, "cpu") else f"{device} beside {name}"
+
+
+def _data(run: Run, can_be_won: bool) -> RunData:
+    frame = run.evaluations
+    phases = frame["phase"].to_numpy()
+    numbers = {name: column.to_numpy(dtype=float) for name, column in frame.items() if column.dtype.kind in "fiub"}
+    if can_be_won:
+        numbers["success"] = np.nan_to_num(numbers["success"])
+    is_test = phases == "test"
+    test_games = {name: column[is_test] for name, column in numbers.items() if name not in _NOT_OF_TEST_GAMES}
+    return RunData(
+        seed=run.record.seed,
+        score=float(test_games["score"].mean()) if run.status == "finished" else np.nan,
+        status=run.status,
+        test_games=test_games,
+        validations=_validations(numbers, np.flatnonzero(phases == "validation")),
+        costs={name: getattr(run.record, name) for name in _COSTS},
+        processor=processor_name(run),
+        setup=_setup(run),
+        load_logs=partial(_logs, run),
+        origin=run,
+    )
+
+
+def _validations(numbers: Columns, rows: np.ndarray) -> Columns:
+    rows = rows[np.lexsort((numbers["episode"][rows], numbers["step"][rows]))]
+    _, validation, sizes = np.unique(numbers["step"][rows], return_inverse=True, return_counts=True)
+    games = sizes.max(initial=1)
+    whole = rows[sizes[validation] == games]  # a live run may have written part of one
+    return {name: numbers[name][whole].reshape(-1, games) for name in _OF_VALIDATIONS}
+
+
+def _logs(run: Run) -> TrainingLogs:
+    log, monitor = run.read_progress(), run.read_training()
+    progress = {
+        "step": _floats(log["time/total_timesteps"]),
+        "episode": _floats(log["time/episodes"]),
+        "reward": _floats(log["rollout/ep_rew_mean"]),
+        "length": _floats(log["rollout/ep_len_mean"]),
+        "loss": _floats(log["train/value_loss"].fillna(log["train/loss"])),  # a critic's loss compares with DQN's
+        "epsilon": _floats(log["rollout/exploration_rate"]),
+    }
+    if monitor.empty:  # an export leaves it out, so the running means stand in for the games
+        return TrainingLogs(progress, progress)
+    games = {
+        "episode": np.arange(1.0, len(monitor) + 1),
+        "reward": _floats(monitor["r"]),
+        "length": _floats(monitor["l"]),
+    }
+    return TrainingLogs(games, progress)
+
+
+def _floats(column: pd.Series) -> Floats:
+    return column.to_numpy(dtype=float)
+
+
+def _setup(run: Run) -> Setup:
+    record, context = run.record, run.record.context
+    return Setup(
+        game=Entry(record.game.kind, context.game_entry, record.game.settings, context.varied_game),
+        agent=Entry(record.agent.kind, context.agent_entry, record.agent.settings, context.varied_agent),
+        rules=run.rules,
+        training_aids=context.training_aids,
+        budget=record.budget.model_dump(exclude_none=True),
+        evaluation=record.evaluation,
+        protocol=run.protocol,
+        tuning_trials=context.tuning_trials,
+        trained_in=context.reused_from or context.study,
+        target_score=context.target_score,
+        published=[OutsideScore(each.label, each.score, each.source) for each in context.published],
+    )

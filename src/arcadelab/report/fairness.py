@@ -1,0 +1,83 @@
+"""The ways in which a comparison is not on equal terms."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from arcadelab.report.wording import counted, listed, setting
+from arcadelab.stats.comparisons import Comparison
+from arcadelab.stats.contenders import Contender, grouped
+from arcadelab.stats.setups import Setup
+
+BODY_KEYS = ("network", "net_arch", "activation", "layer_norm", "scale_inputs", "precision")
+# Only some families have these, so they are compared among the agents that do.
+HEAD_KEYS = ("dueling", "share_features_extractor", "n_quantiles")
+
+
+def unequal_setups(comparison: Comparison) -> dict[str, str]:
+    """For each thing that differs, who had what."""
+    learners = comparison.learners
+    aids = sorted({key for learner in learners for key in learner.setup.training_aids})
+    found = {
+        "budget": unequal_budgets(learners),
+        "network": in_words(unequal_networks(learners)),
+        "preprocessing or reward": in_words(
+            differing(learners, lambda setup: {key: setup.game.settings.get(key) for key in aids})
+        ),
+        "tuning effort": _who_had(learners, lambda setup: counted(setup.tuning_trials, "trial")),
+        "evaluation": in_words(differing(comparison.contenders, lambda setup: setup.protocol)),
+    }
+    return {topic: text for topic, text in found.items() if text}
+
+
+def unequal_budgets(learners: Sequence[Contender]) -> str:
+    return _who_had(learners, _budget)
+
+
+def unequal_networks(learners: Sequence[Contender]) -> dict[str, str]:
+    found = differing(learners, lambda setup: {key: setup.agent.settings.get(key) for key in BODY_KEYS})
+    for key in HEAD_KEYS:
+        # A dueling head is what `dueling-ddqn` is, and no advantage that its rivals were denied.
+        holders = [each for each in learners if key in each.setup.agent.settings and key not in each.setup.agent.kind]
+        found |= _differing_in(key, holders, lambda setup: setup.agent.settings)
+    return found
+
+
+def differing(contenders: Sequence[Contender], settings: Callable[[Setup], Mapping[str, Any]]) -> dict[str, str]:
+    """For each setting that is not the same in all runs, who had which value."""
+    found: dict[str, str] = {}
+    for key in sorted({key for each in contenders for key in settings(each.setup)}):
+        found |= _differing_in(key, contenders, settings)
+    return found
+
+
+def in_words(differences: Mapping[str, str]) -> str:
+    return "; ".join(f"{key} is {who_had_what}" for key, who_had_what in differences.items())
+
+
+def _differing_in(
+    key: str, contenders: Sequence[Contender], settings: Callable[[Setup], Mapping[str, Any]]
+) -> dict[str, str]:
+    def value(setup: Setup) -> str:
+        values = settings(setup)
+        return setting(values[key]) if key in values else "not set"
+
+    text = _who_had(contenders, value)
+    return {key: text} if text else {}
+
+
+def _who_had(contenders: Sequence[Contender], describe: Callable[[Setup], str]) -> str:
+    """Empty if all had the same. Every run counts, since the precision that ran follows the processor."""
+    values = {each: sorted({describe(run.setup) for run in each.finished or each.runs}) for each in contenders}
+    if len(set().union(*values.values())) < 2:
+        return ""
+    had = {each: own[0] if len(own) == 1 else f"a mix of {listed(own)}" for each, own in values.items()}
+    groups = sorted(grouped(contenders, had.__getitem__), key=len)
+    names = [listed([contender.name for contender in group]) for group in groups]
+    if len(groups) > 1 and len(groups[-1]) > max(2, len(groups[-2])):
+        names[-1] = "the rest"
+    return ", ".join(f"{had[group[0]]} for {who}" for group, who in zip(groups, names, strict=True))
+
+
+def _budget(setup: Setup) -> str:
+    amounts = [counted(round(amount), unit.removesuffix("s")) for unit, amount in setup.budget.items()]
+    return listed(amounts) or "an unknown budget"

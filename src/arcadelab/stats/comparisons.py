@@ -1,0 +1,99 @@
+"""A comparison holds the contenders whose scores mean the same: one game under one set of rules."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from arcadelab.stats.contenders import Contender
+from arcadelab.stats.pairs import Pair, compare_pairs
+from arcadelab.stats.runs import RunData
+from arcadelab.stats.setups import OutsideScore
+
+DEFAULT_TARGET_SHARE = 0.75  # of the way from no skill to the best mean, for a game that names no target
+
+
+@dataclass(eq=False)
+class Comparison:
+    title: str
+    contenders: list[Contender]
+    missing_runs: int = 0  # that the study lists, and that are gone
+
+    @property
+    def runs(self) -> list[RunData]:
+        return [run for contender in self.contenders for run in contender.runs]
+
+    @cached_property
+    def learners(self) -> list[Contender]:
+        return [contender for contender in self.contenders if not contender.is_baseline]
+
+    @cached_property
+    def ranked(self) -> list[Contender]:
+        """Every contender with a finished run, the highest mean first."""
+        return sorted((each for each in self.contenders if each.seeds), key=lambda each: -each.score.value)
+
+    @cached_property
+    def ranked_learners(self) -> list[Contender]:
+        return [contender for contender in self.ranked if not contender.is_baseline]
+
+    @cached_property
+    def baseline(self) -> Contender | None:
+        return max((each for each in self.ranked if each.is_baseline), key=lambda each: each.seeds, default=None)
+
+    @cached_property
+    def between_learners(self) -> list[Pair]:
+        """All pairs, the higher mean first. The data choose the leader, so the correction must cover them all."""
+        return compare_pairs(list(combinations(self.ranked_learners, 2)))
+
+    @property
+    def against_the_first(self) -> list[Pair]:
+        """The learner with the highest mean against each of the others."""
+        return [pair for pair in self.between_learners if pair.first is self.between_learners[0].first]
+
+    @cached_property
+    def against_random(self) -> list[Pair]:
+        return compare_pairs([(learner, self.baseline) for learner in self.ranked_learners]) if self.baseline else []
+
+    @cached_property
+    def by_processor(self) -> dict[str, list[Contender]]:
+        """The learners, each with only its runs on that kind of processor. Costs are compared within these alone."""
+        runs = [run for learner in self.learners for run in learner.finished or learner.runs]
+        processors = sorted({run.processor for run in runs})
+        if len(processors) == 1:
+            return {processors[0]: self.learners}
+        found = {}
+        for processor in processors:
+            parts = [replace(each, runs=[r for r in each.runs if r.processor == processor]) for each in self.learners]
+            found[processor] = [part for part in parts if part.runs]
+        return found
+
+    @cached_property
+    def no_skill(self) -> float:
+        """The score of random play, or failing that of the untrained networks."""
+        if self.baseline:
+            return float(self.baseline.score.value)
+        curves = [run.validation() for learner in self.learners for run in learner.runs]
+        untrained = [y[0] for x, y in curves if len(x) and x[0] == 0]
+        return float(np.mean(untrained)) if untrained else np.nan
+
+    @property
+    def best_mean(self) -> float:
+        return float(self.ranked_learners[0].score.value) if self.ranked_learners else np.nan
+
+    @property
+    def stated_target(self) -> float | None:
+        targets = (run.setup.target_score for run in self.runs)
+        return next((target for target in targets if target is not None), None)
+
+    @property
+    def target(self) -> float:
+        if self.stated_target is not None:
+            return self.stated_target
+        gain = self.best_mean - self.no_skill
+        return self.no_skill + DEFAULT_TARGET_SHARE * gain if gain > 0 else np.nan
+
+    @property
+    def published(self) -> list[OutsideScore]:
+        scores = (score for contender in self.contenders for score in contender.setup.published)
+        return list({(score.label, score.score): score for score in scores}.values())

@@ -1,0 +1,44 @@
+"""What is known of how a run was set up, as plain data. A bare table of scores knows none of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class OutsideScore(NamedTuple):
+    """A result that others published."""
+
+    label: str
+    score: float
+    source: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The game or the agent, as the study lists it."""
+
+    kind: str = ""
+    name: str = ""  # before `vary` made several of it
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    varied: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Setup:
+    game: Entry = Entry()
+    agent: Entry = Entry()
+    rules: Mapping[str, Any] = field(default_factory=dict)  # scores under the same rules can be compared
+    training_aids: Sequence[str] = ()  # the game's settings that are no part of its rules
+    budget: Mapping[str, float] = field(default_factory=dict)  # the amount by its unit, such as "steps"
+    evaluation: Mapping[str, Any] = field(default_factory=dict)
+    protocol: Mapping[str, Any] = field(default_factory=dict)  # the evaluation settings that can change a score
+    acting: str | None = None  # in its test games: "greedy" or "noisy"
+    tuning_trials: int = 0
+    trained_in: str = ""  # a study's name
+    target_score: float | None = None
+    published: Sequence[OutsideScore] = ()
+
+    @property
+    def code(self) -> Any:
+        """Digests of the user's code behind the game. After an edit, a point may not mean what it did."""
+        return self.rules.get("code")
