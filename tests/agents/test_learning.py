@@ -4,6 +4,8 @@ from itertools import product
 
 import numpy as np
 import pytest
+import sb3_contrib
+import stable_baselines3 as sb3
 import torch
 from agents.toy_tasks import STATES, Identity, KnownValues, many, small
 
@@ -11,7 +13,7 @@ from arcadelab.agents import A2C, DQN, PPO, PQN, QRDQN
 from arcadelab.agents.build import build_agent, build_policy, count_parameters, precision_used
 from arcadelab.agents.registry import AGENTS
 from arcadelab.agents.schedules import LearningRate
-from arcadelab.agents.task import Task, with_network_chosen
+from arcadelab.agents.task import Task
 
 REPLAY = {"buffer_size": 200, "batch_size": 32, "train_freq": 1, "target_update_interval": 16}
 SWITCHES = [
@@ -43,7 +45,7 @@ def test_values_under_time_outs_and_true_ends(algorithm, options):
 def built(name, env, **changes):
     agent, task = AGENTS[name], Task(env.observation_space, env.action_space)
     changes = {key: value for key, value in changes.items() if key in agent.settings.model_fields}
-    settings = with_network_chosen(agent.settings(**agent.switches, **changes), task)
+    settings = agent.settings(**agent.switches, **changes).with_network_chosen(task)
     return build_agent(settings, task, env, seed=0), build_policy(settings, task)
 
 
@@ -64,6 +66,17 @@ def test_continuous_actions_are_learned(name):
     agent, _ = built(name, many(lambda index: Identity(continuous=True), 8), **QUICK)
     actions, _ = agent.learn(3000).predict(STATES, deterministic=True)
     assert actions.flatten() == pytest.approx([-1, 0, 1], abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("name", "stock"), [("dqn", sb3.DQN), ("qrdqn", sb3_contrib.QRDQN), ("ppo", sb3.PPO), ("a2c", sb3.A2C)]
+)
+def test_stock_sb3_goes_on_training_a_run_that_does_not_clip(name, stock, tmp_path):
+    agent, _ = built(name, many(Identity, 8), **QUICK, max_grad_norm=None, learning_starts=0)
+    agent.learn(16).save(tmp_path / "model")
+    weights = stock.load(tmp_path / "model", many(Identity, 8)).learn(64).policy.parameters_to_vector()
+    assert np.isfinite(weights).all()
+    assert not np.array_equal(weights, agent.policy.parameters_to_vector())
 
 
 def test_the_random_agent_takes_no_steps_and_acts_uniformly():

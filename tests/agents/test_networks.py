@@ -9,8 +9,10 @@ from torch import nn
 from torch.testing import assert_close
 
 from arcadelab.agents import bodies
-from arcadelab.agents.bodies import CnnBody, MlpBody, SetBody, channels_last
-from arcadelab.agents.optimizer import FusedAdam, descend
+from arcadelab.agents.bodies import CnnBody, MlpBody, SetBody
+from arcadelab.agents.kernels.channels import channels_last
+from arcadelab.agents.optimizer import FusedAdam, descend, trained_by
+from arcadelab.agents.updates import gradients_of
 
 
 @pytest.mark.parametrize("max_norm", [None, 0.05, 1e6])
@@ -24,7 +26,7 @@ def test_fused_adam_matches_adam_with_clipping(max_norm, options):
         fused.param_groups[0]["lr"] = adam.param_groups[0]["lr"] = 0.01 / (1 + step)
         inputs = torch.randn(5, 2, 3, 3).to(memory_format=torch.channels_last)
         size = 4.0 ** (step % 3)  # Adam alone would hide a clipping that was the same at every step
-        descend(fused, size * ours(inputs).square().mean(), max_norm)
+        descend(fused, gradients_of(size * ours(inputs).square().mean(), trained_by(fused)), max_norm)
         adam.zero_grad()
         (size * plain(inputs).square().mean()).backward()
         if max_norm is not None:
@@ -43,7 +45,7 @@ def test_fused_adam_keeps_no_subnormal_moment_and_leaves_other_arithmetic_alone(
         if by_step:
             adam.step()
         else:
-            adam.follow([weight], [weight.grad], None)
+            descend(adam, {weight: weight.grad}, None)
     assert adam.state[weight]["exp_avg"].item() == 0  # 9e-41 otherwise
     assert (torch.tensor(1e-30) * 1e-10).item() > 0
 
@@ -52,7 +54,7 @@ def test_fused_adam_leaves_on_a_flush_that_the_caller_asked_for():
     weight = torch.ones(1, requires_grad=True)
     is_supported = torch.set_flush_denormal(True)
     try:
-        FusedAdam([weight]).descend(weight.sum(), None)
+        descend(FusedAdam([weight]), {weight: torch.ones(1)}, None)
         assert ((torch.tensor(1e-30) * 1e-10).item() == 0) == is_supported
     finally:
         torch.set_flush_denormal(False)

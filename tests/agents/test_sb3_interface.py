@@ -1,6 +1,7 @@
 """Each class by itself, used as any Stable-Baselines3 algorithm is."""
 
 import copy
+import inspect
 import tempfile
 
 import numpy as np
@@ -74,6 +75,23 @@ def test_stock_sb3_loads_our_archives_and_we_load_its(algorithm, tmp_path):
         assert type(loaded) is loader
         np.testing.assert_array_equal(weights(loaded), weights(saved))
         assert_learning_moves_the_weights(loaded, steps=8)
+
+
+@pytest.mark.parametrize("algorithm", [DQN, QRDQN])
+def test_a_constructor_begins_with_the_stock_arguments_and_their_defaults(algorithm):
+    ours, stock = (
+        [(each.name, each.default) for each in inspect.signature(kind).parameters.values()]
+        for kind in (algorithm, STOCK[algorithm])
+    )
+    assert ours[: len(stock)] == stock
+
+
+@pytest.mark.parametrize("algorithm", [DQN, QRDQN, PQN])
+def test_a_loaded_agent_keeps_its_epsilons_history_under_new_settings(algorithm, tmp_path):
+    schedule = {"epsilon_schedule": "exponential-episode", "epsilon_decay": 0.9}
+    small(algorithm, many(Identity, 2), **schedule).learn(20).save(tmp_path / "model")
+    loaded = algorithm.load(tmp_path / "model", many(Identity, 2), epsilon_decay=0.8)
+    assert loaded.learn(2, reset_num_timesteps=False).exploration_rate == pytest.approx(0.8**4)
 
 
 @each_learner

@@ -33,16 +33,19 @@ class _OnPolicyLearner(Resumable, OnPolicyAlgorithm):
 
     def _update_learning_rate(self, optimizers: Any) -> None:
         # The rate of the rollout's start: at its end a falling rate would be zero for the last, or only, rollout.
-        progress, self._current_progress_remaining = self._current_progress_remaining, self._progress_before_rollout
+        remaining = self._current_progress_remaining
+        self._current_progress_remaining = self._progress_before_rollout
         super()._update_learning_rate(optimizers)
-        self._current_progress_remaining = progress
+        self._current_progress_remaining = remaining
 
 
 class PPO(_OnPolicyLearner, sb3.PPO):
-    pass
+    """Schulman et al. (2017), "Proximal Policy Optimization Algorithms". The constructor is SB3's."""
 
 
 class A2C(_OnPolicyLearner, sb3.A2C):
+    """Mnih et al. (2016), "Asynchronous Methods for Deep Reinforcement Learning". The constructor is SB3's."""
+
     def train(self) -> None:
         # A last rollout of one transition has no spread to normalize. SB3's PPO checks this itself.
         wanted = self.normalize_advantage

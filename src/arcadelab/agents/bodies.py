@@ -1,17 +1,17 @@
 """The network bodies that all agents share. Each takes raw observations and scales them itself."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
-import numpy as np
 import torch
 from gymnasium import spaces
-from numba import njit
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 from torch.nn import functional
 
-from arcadelab.agents import products, small_cnn
+from arcadelab.agents.kernels import products, small_cnn
+from arcadelab.agents.kernels.channels import channels_last
 from arcadelab.agents.task import CONVOLUTIONS
 
 _OBJECT_CODE_WIDTH = 32
@@ -37,7 +37,14 @@ class CastLayerNorm(nn.LayerNorm):
 
 
 class Body(BaseFeaturesExtractor):
-    """An encoder and then dense layers. The features come out as float32 whatever the precision inside."""
+    """An encoder and then dense layers. The features come out as float32 whatever the precision inside.
+
+    :param encoded_width: How many numbers the encoder gives
+    :param net_arch: Widths of the dense layers
+    :param activation: "relu" or "tanh", after each dense layer
+    :param layer_norm: LayerNorm in each dense layer
+    :param bfloat16: Compute in bfloat16 where the hardware has it natively
+    """
 
     def __init__(
         self,
@@ -52,7 +59,7 @@ class Body(BaseFeaturesExtractor):
         super().__init__(observation_space, widths[-1])
         self.prefers_bfloat16 = bfloat16
         self.dense = nn.Sequential()
-        for inputs, outputs in zip(widths, net_arch, strict=False):
+        for inputs, outputs in pairwise(widths):
             self.dense.append(CastLinear(inputs, outputs))
             if layer_norm:
                 self.dense.append(CastLayerNorm(outputs))
@@ -72,10 +79,24 @@ class Body(BaseFeaturesExtractor):
 
 
 class MlpBody(Body):
+    """The dense layers alone. It takes the arguments of `Body`, and:
+
+    :param scale: A factor for all inputs, or one for each
+    """
+
     scale: Tensor
 
-    def __init__(self, observation_space: spaces.Box, scale: Sequence[float] | None = None, **dense: Any) -> None:
-        super().__init__(observation_space, spaces.flatdim(observation_space), **dense)
+    def __init__(
+        self,
+        observation_space: spaces.Box,
+        scale: float | Sequence[float] | None = None,
+        net_arch: Sequence[int] = (128, 128),
+        activation: str = "relu",
+        layer_norm: bool = False,
+        bfloat16: bool = False,
+    ) -> None:
+        inputs = spaces.flatdim(observation_space)
+        super().__init__(observation_space, inputs, net_arch, activation, layer_norm, bfloat16)
         self.register_buffer("scale", torch.tensor(1.0 if scale is None else scale, dtype=torch.float32))
 
     def encode(self, observations: Tensor, dtype: torch.dtype) -> Tensor:
@@ -83,7 +104,15 @@ class MlpBody(Body):
 
 
 class SetBody(Body):
-    """Passes each object, with its context, through one small network and sums the results, so order is no concern."""
+    """Passes each object, with its context, through one small network and sums the results, so order is no concern.
+
+    This is Deep Sets (Zaheer et al., 2017). It takes the arguments of `Body`, and:
+
+    :param objects: The `start` of the objects in an observation, their `count` and the `width` of each
+    :param context: Positions of the inputs that go with every object
+    :param nearest: How many of the first objects also reach the dense layers directly
+    :param scale: A factor for each input
+    """
 
     scale: Tensor
     object_inputs: Tensor
@@ -96,12 +125,16 @@ class SetBody(Body):
         context: Sequence[int],
         nearest: int,
         scale: Sequence[float] | None = None,
-        **dense: Any,
+        net_arch: Sequence[int] = (128, 128),
+        activation: str = "relu",
+        layer_norm: bool = False,
+        bfloat16: bool = False,
     ) -> None:
         start, count, width = objects["start"], objects["count"], objects["width"]
         end = start + count * width
         direct = [*range(start + nearest * width), *range(end, observation_space.shape[0])]
-        super().__init__(observation_space, _OBJECT_CODE_WIDTH + len(direct), **dense)
+        encoded_width = _OBJECT_CODE_WIDTH + len(direct)
+        super().__init__(observation_space, encoded_width, net_arch, activation, layer_norm, bfloat16)
         each = [[*range(first, first + width), *context] for first in range(start, end, width)]
         self._count = count
         self.register_buffer("scale", torch.tensor(1.0 if scale is None else scale, dtype=torch.float32))
@@ -113,64 +146,41 @@ class SetBody(Body):
     def encode(self, observations: Tensor, dtype: torch.dtype) -> Tensor:
         scaled = observations * self.scale
         objects = scaled.index_select(1, self.object_inputs).view(-1, self.first.in_features).to(dtype)
-        codes = self.second.forward(self.first.forward(objects).relu_()).relu_()
+        hidden = self.first.forward(objects).relu_()
+        codes = self.second.forward(hidden).relu_()
         pooled = codes.view(len(scaled), self._count, -1).sum(dim=1)
         return torch.cat([pooled, scaled.index_select(1, self.direct_inputs).to(dtype)], dim=1)
 
 
-@njit(cache=True)
-def _pack_four_planes(planes: np.ndarray) -> np.ndarray:
-    packed = np.empty((len(planes), planes.shape[2]), np.uint32)
-    for image in range(len(planes)):
-        first, second, third, fourth = planes[image]
-        for pixel in range(len(first)):
-            packed[image, pixel] = first[pixel] | second[pixel] << 8 | third[pixel] << 16 | fourth[pixel] << 24
-    return packed
-
-
-@njit(cache=True)
-def _pack_four_bfloat16_planes(planes: np.ndarray) -> np.ndarray:
-    packed = np.empty((len(planes), planes.shape[2]), np.uint64)
-    for image in range(len(planes)):
-        first, second, third, fourth = planes[image]
-        for pixel in range(len(first)):
-            low = _bfloat16_bits(first[pixel]) | _bfloat16_bits(second[pixel]) << 16
-            packed[image, pixel] = low | _bfloat16_bits(third[pixel]) << 32 | _bfloat16_bits(fourth[pixel]) << 48
-    return packed
-
-
-@njit(cache=True)
-def _bfloat16_bits(level: int) -> np.int64:
-    """bfloat16 is the upper half of float32, and holds every byte exactly."""
-    return np.int64(np.float32(level).view(np.uint32) >> 16)
-
-
-def channels_last(images: Tensor, dtype: torch.dtype) -> Tensor:
-    """Four uint8 planes packed into one integer per pixel are channels-last, far sooner than torch transposes them."""
-    count, channels, height, width = images.shape
-    if channels == 4 and images.is_cpu and images.dtype == torch.uint8 and images.is_contiguous():
-        planes = images.numpy().reshape(count, channels, height * width)
-        if dtype == torch.bfloat16:
-            images = torch.from_numpy(_pack_four_bfloat16_planes(planes)).view(dtype)
-        else:
-            images = torch.from_numpy(_pack_four_planes(planes)).view(torch.uint8)
-        images = images.view(count, height, width, channels).permute(0, 3, 1, 2)
-    return images.to(dtype, memory_format=torch.channels_last)
-
-
 class CnnBody(Body):
-    def __init__(self, observation_space: spaces.Box, network: str = "small-cnn", **dense: Any) -> None:
+    """Convolutions over uint8 images with the channels first. It takes the arguments of `Body`, and:
+
+    :param network: "small-cnn" (Mnih et al., 2013) or "nature-cnn" (Mnih et al., 2015)
+    """
+
+    def __init__(
+        self,
+        observation_space: spaces.Box,
+        network: str = "small-cnn",
+        net_arch: Sequence[int] = (128, 128),
+        activation: str = "relu",
+        layer_norm: bool = False,
+        bfloat16: bool = False,
+    ) -> None:
         channels, height, width = observation_space.shape
         convolutions = []
         for filters, size, stride in CONVOLUTIONS[network]:
             convolutions.append(nn.Conv2d(channels, filters, size, stride))
-            channels, height, width = filters, (height - size) // stride + 1, (width - size) // stride + 1
-        super().__init__(observation_space, channels * height * width, **dense)
+            channels = filters
+            height = (height - size) // stride + 1
+            width = (width - size) // stride + 1
+        super().__init__(observation_space, channels * height * width, net_arch, activation, layer_norm, bfloat16)
         self.convolutions: Any = nn.ModuleList(convolutions)
         self.has_own_kernels = network == "small-cnn" and products.SUITS_THIS_CPU
 
     def encode(self, observations: Tensor, dtype: torch.dtype) -> Tensor:
-        if self.has_own_kernels and observations.is_cpu and (observations.dtype, dtype) == (torch.uint8, torch.float32):
+        suits_the_kernels = observations.is_cpu and observations.dtype == torch.uint8 and dtype == torch.float32
+        if self.has_own_kernels and suits_the_kernels:
             return small_cnn.encode(observations, *self.convolutions)
         maps = channels_last(observations, dtype)
         for depth, layer in enumerate(self.convolutions):

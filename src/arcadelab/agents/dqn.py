@@ -1,23 +1,42 @@
 """One DQN with independent switches."""
 
-from typing import Any, ClassVar, cast
+import math
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 import stable_baselines3 as sb3
 import torch
+from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.common.policies import BasePolicy
-from stable_baselines3.common.type_aliases import ReplayBufferSamples
+from stable_baselines3.common.type_aliases import GymEnv, ReplayBufferSamples, Schedule
+from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor
 
-from arcadelab.agents.dense import DenseQ
+from arcadelab.agents.kernels.dense import DenseQ
 from arcadelab.agents.off_policy import ReplayLearner
-from arcadelab.agents.optimizer import FusedAdam, descend
+from arcadelab.agents.optimizer import descend, is_fused, trained_by
 from arcadelab.agents.policies import CnnQPolicy, MultiInputQPolicy, QPolicy
-from arcadelab.agents.rules import q_target, td_loss, td_slopes
+from arcadelab.agents.updates import AutogradQ, QFunction, dqn_update
 
 
 class DQN(ReplayLearner, sb3.DQN):
-    """SB3's DQN, with its arguments and these: see the settings reference for `double`, `dueling` and the rest."""
+    """Mnih et al. (2015), "Human-level control through deep reinforcement learning".
+
+    The arguments up to `device` are those of SB3's DQN, and `max_grad_norm` may be None.
+
+    :param double: The online network picks the next action and the target network values it
+    :param dueling: Estimate a state's value and each action's advantage
+    :param prioritized: Replay transitions in proportion to their last error
+    :param priority_alpha: Exponent of the priorities; 0 is uniform
+    :param priority_beta: Exponent of the importance weights at the start. It rises linearly to 1
+    :param loss: "huber" or "squared"
+    :param epsilon_schedule: "linear", "exponential-step", "exponential-episode" or "adaptive"
+    :param epsilon_decay: Epsilon's factor per step, episode or window. Without it, `exploration_fraction` decides
+    :param epsilon_window: Episodes that "adaptive" averages over
+    :param random_action_weights: Relative chance of each action when exploring
+    :param channels_per_frame: 3 where stacked frames are in colour, so that the replay stores each once
+    """
 
     policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = {
         "MlpPolicy": QPolicy,
@@ -28,84 +47,138 @@ class DQN(ReplayLearner, sb3.DQN):
 
     def __init__(
         self,
-        policy: Any,
-        env: Any,
-        *args: Any,
+        policy: str | type[DQNPolicy],
+        env: GymEnv | str,
+        learning_rate: float | Schedule = 1e-4,
+        buffer_size: int = 1_000_000,
+        learning_starts: int = 100,
+        batch_size: int = 32,
+        tau: float = 1.0,
+        gamma: float = 0.99,
+        train_freq: int | tuple[int, str] = 4,
+        gradient_steps: int = 1,
+        replay_buffer_class: type[ReplayBuffer] | None = None,
+        replay_buffer_kwargs: dict[str, Any] | None = None,
+        optimize_memory_usage: bool = False,
+        n_steps: int = 1,
+        target_update_interval: int = 10_000,
+        exploration_fraction: float = 0.1,
+        exploration_initial_eps: float = 1.0,
+        exploration_final_eps: float = 0.05,
+        max_grad_norm: float | None = 10,
+        stats_window_size: int = 100,
+        tensorboard_log: str | None = None,
+        policy_kwargs: dict[str, Any] | None = None,
+        verbose: int = 0,
+        seed: int | None = None,
+        device: torch.device | str = "auto",
+        _init_setup_model: bool = True,
+        *,
         double: bool = False,
         dueling: bool = False,
         prioritized: bool = False,
         priority_alpha: float = 0.6,
         priority_beta: float = 0.4,
         loss: str = "huber",
-        **kwargs: Any,
+        epsilon_schedule: str = "linear",
+        epsilon_decay: float | None = None,
+        epsilon_window: int = 50,
+        random_action_weights: Sequence[float] | None = None,
+        channels_per_frame: int | None = None,
     ) -> None:
         if loss not in ("huber", "squared"):
             raise ValueError(f"loss must be 'huber' or 'squared', not {loss!r}")
-        if prioritized and kwargs.get("replay_buffer_class"):
+        if prioritized and replay_buffer_class:
             raise ValueError("prioritized replay needs the built-in buffer; leave replay_buffer_class out")
-        self.double, self.prioritized, self.loss = double, prioritized, loss
-        self.priority_alpha, self.priority_beta = priority_alpha, priority_beta
         if dueling:
-            kwargs["policy_kwargs"] = {**(kwargs.get("policy_kwargs") or {}), "dueling": True}
-        super().__init__(policy, env, *args, **kwargs)
+            policy_kwargs = {**(policy_kwargs or {}), "dueling": True}
+        if max_grad_norm is None:
+            max_grad_norm = math.inf  # SB3's own DQN, which may load this one, always clips
+        self.double = double
+        self.prioritized = prioritized
+        self.priority_alpha = priority_alpha
+        self.priority_beta = priority_beta
+        self.loss = loss
+        self.epsilon_schedule = epsilon_schedule
+        self.epsilon_decay = epsilon_decay
+        self.epsilon_window = epsilon_window
+        self.random_action_weights = random_action_weights
+        self.channels_per_frame = channels_per_frame
+        super().__init__(
+            policy,
+            env,
+            learning_rate=learning_rate,
+            buffer_size=buffer_size,
+            learning_starts=learning_starts,
+            batch_size=batch_size,
+            tau=tau,
+            gamma=gamma,
+            train_freq=train_freq,
+            gradient_steps=gradient_steps,
+            replay_buffer_class=replay_buffer_class,
+            replay_buffer_kwargs=replay_buffer_kwargs,
+            optimize_memory_usage=optimize_memory_usage,
+            n_steps=n_steps,
+            target_update_interval=target_update_interval,
+            exploration_fraction=exploration_fraction,
+            exploration_initial_eps=exploration_initial_eps,
+            exploration_final_eps=exploration_final_eps,
+            max_grad_norm=max_grad_norm,
+            stats_window_size=stats_window_size,
+            tensorboard_log=tensorboard_log,
+            policy_kwargs=policy_kwargs,
+            verbose=verbose,
+            seed=seed,
+            device=device,
+            _init_setup_model=_init_setup_model,
+        )
 
     def _replay_options(self) -> dict[str, Any]:
-        return super()._replay_options() | ({"priority_alpha": self.priority_alpha} if self.prioritized else {})
+        options = super()._replay_options()
+        if self.prioritized:
+            options["priority_alpha"] = self.priority_alpha
+        return options
 
     def _excluded_save_params(self) -> list[str]:
         return [*super()._excluded_save_params(), "_dense"]
 
     def _setup_learn(self, *args: Any, **kwargs: Any) -> Any:
-        online, target, optimizer = DenseQ.of(self.q_net), DenseQ.of(self.q_net_target), self.policy.optimizer
-        fits = isinstance(optimizer, FusedAdam) and optimizer.can_descend()
-        self._dense = (online, target) if online and target and fits else None
+        online, target = DenseQ.of(self.q_net), DenseQ.of(self.q_net_target)
+        self._dense = (online, target) if online and target and is_fused(self.policy.optimizer) else None
         return super()._setup_learn(*args, **kwargs)
 
     def _greedy_actions(self, observations: Any) -> np.ndarray:
         if self._dense is None:
             return super()._greedy_actions(observations)
-        greedy: np.ndarray = self._dense[0].activations(observations)[-1].argmax(axis=1)
+        online, _ = self._dense
+        greedy: np.ndarray = online.activations(observations)[-1].argmax(axis=1)
         return greedy
 
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
         self.policy.set_training_mode(True)
         self._update_learning_rate(self.policy.optimizer)
-        losses = [self._update(batch_size) for _ in range(gradient_steps)]
+        online, target = self._networks()
+        losses = []
+        for _ in range(gradient_steps):
+            batch, slots, weights = self._sample(batch_size)
+            update = dqn_update(batch, online, target, self.gamma, self.double, self.loss, weights)
+            descend(self.policy.optimizer, update.gradients, self.max_grad_norm)
+            if self.prioritized:
+                self.replay_buffer.update_priorities(slots, update.errors.flatten().cpu().numpy())
+            losses.append(update.loss.item())
         self._n_updates += gradient_steps
         self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
-        self.logger.record("train/loss", sum(loss.item() for loss in losses) / gradient_steps)
+        self.logger.record("train/loss", sum(losses) / gradient_steps)
 
-    def _update(self, batch_size: int) -> Tensor:
-        weights = None
-        if self.prioritized:
-            beta = 1 - (1 - self.priority_beta) * self._current_progress_remaining
-            batch, slots, weights = self.replay_buffer.sample_by_priority(batch_size, beta, self._vec_normalize_env)
-        else:
-            batch = self.replay_buffer.sample(batch_size, self._vec_normalize_env)
-        online, target = self._dense or (self.q_net, self.q_net_target)
-        with torch.no_grad():
-            valuing_q = target.forward(batch.next_observations)
-            selecting_q = online.forward(batch.next_observations) if self.double else valuing_q
-            discounts = (1 - batch.dones) * (self.gamma if batch.discounts is None else batch.discounts)
-            targets = q_target(batch.rewards, discounts, selecting_q, valuing_q)
-        if isinstance(online, DenseQ):
-            q, loss = self._descend_dense(online, batch, targets, weights)
-        else:
-            q = online.forward(batch.observations).gather(1, batch.actions.long())
-            loss = td_loss(q, targets, self.loss, weights)
-            descend(self.policy.optimizer, loss, self.max_grad_norm)
-        if self.prioritized:
-            self.replay_buffer.update_priorities(slots, (targets - q.detach()).flatten().cpu().numpy())
-        return loss.detach()
+    def _networks(self) -> tuple[QFunction, QFunction]:
+        """The online and the target network, on the fastest back end that covers them."""
+        if self._dense is not None:
+            return self._dense
+        return AutogradQ(self.q_net, trained_by(self.policy.optimizer)), AutogradQ(self.q_net_target, [])
 
-    def _descend_dense(
-        self, online: DenseQ, batch: ReplayBufferSamples, targets: Tensor, weights: Tensor | None
-    ) -> tuple[Tensor, Tensor]:
-        """Returns the Q-values and the loss from before the update."""
-        activations, actions = online.activations(batch.observations.numpy()), batch.actions.long()
-        q = torch.from_numpy(activations[-1]).gather(1, actions)
-        slopes = td_slopes((q - targets).numpy(), self.loss, weights)
-        gradients = online.gradients(activations, actions.numpy().ravel(), slopes.ravel())
-        optimizer = cast(FusedAdam, self.policy.optimizer)
-        optimizer.follow(optimizer.param_groups[0]["params"], gradients, self.max_grad_norm)
-        return q, td_loss(q, targets, self.loss, weights)
+    def _sample(self, batch_size: int) -> tuple[ReplayBufferSamples, np.ndarray | None, Tensor | None]:
+        """A batch and, with priorities, its slots in the replay and its importance weights."""
+        if not self.prioritized:
+            return self.replay_buffer.sample(batch_size, self._vec_normalize_env), None, None
+        beta = 1 - (1 - self.priority_beta) * self._current_progress_remaining
+        return self.replay_buffer.sample_by_priority(batch_size, beta, self._vec_normalize_env)

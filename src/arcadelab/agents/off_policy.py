@@ -1,52 +1,83 @@
 """What DQN and QR-DQN share: our replay and our exploration inside SB3's off-policy loop."""
 
+from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import torch
+from gymnasium import spaces
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 from stable_baselines3.common.type_aliases import RolloutReturn, TrainFreq, TrainFrequencyUnit
+from stable_baselines3.common.utils import obs_as_tensor
 
-from arcadelab.agents.exploration import EpsilonGreedy
+from arcadelab.agents.exploration import Explorer, count_episodes, epsilon_of, warn_of_unreported_episodes
 from arcadelab.agents.replay.buffer import Replay
+from arcadelab.agents.resumable import Resumable
+from arcadelab.agents.schedules import Epsilon
 
 
-class ReplayLearner(EpsilonGreedy, OffPolicyAlgorithm):
+class ReplayLearner(Resumable, OffPolicyAlgorithm):
     """Goes before the SB3 class among the bases. A `replay_buffer_class` of the caller's own is left alone."""
 
+    action_space: spaces.Discrete
     replay_buffer: Any
-    _plain_state = (*EpsilonGreedy._plain_state, "_n_calls")
-
-    def __init__(self, *args: Any, channels_per_frame: int | None = None, **kwargs: Any) -> None:
-        self.channels_per_frame = channels_per_frame
-        super().__init__(*args, **kwargs)
+    channels_per_frame: int | None
+    exploration_initial_eps: float
+    exploration_final_eps: float
+    exploration_fraction: float
+    epsilon_schedule: str
+    epsilon_decay: float | None
+    epsilon_window: int
+    random_action_weights: Sequence[float] | None
+    _plain_state = (*Resumable._plain_state, "_n_calls")
 
     def _replay_options(self) -> dict[str, Any]:
-        options = {"n_steps": self.n_steps, "gamma": self.gamma, "channels_per_frame": self.channels_per_frame}
-        return options | {"seed": None if self.seed is None else [self.seed, 1]} | self.replay_buffer_kwargs
+        return {
+            "n_steps": self.n_steps,
+            "gamma": self.gamma,
+            "channels_per_frame": self.channels_per_frame,
+            "seed": None if self.seed is None else [self.seed, 1],
+            **self.replay_buffer_kwargs,
+        }
 
     def _setup_model(self) -> None:
-        ours = self.replay_buffer_class is None
-        if ours:
-            self.optimize_memory_usage = False  # ours always stores an observation once
-            self.replay_buffer = Replay(
-                *(self.buffer_size, self.observation_space, self.action_space, self.device, self.n_envs),
-                **self._replay_options(),
-            )
+        if self.replay_buffer_class is None:
+            self._setup_model_with_our_replay()
+        else:
+            super()._setup_model()
+        self._epsilon: Epsilon = epsilon_of(self, history=getattr(self, "_epsilon", None))  # `load` brings one
+        self._explorer = Explorer(int(self.action_space.n), self.random_action_weights, self.seed)
+
+    def _setup_model_with_our_replay(self) -> None:
+        self.optimize_memory_usage = False  # ours always stores an observation once
+        options = self._replay_options()
+        self.replay_buffer = Replay(
+            self.buffer_size, self.observation_space, self.action_space, self.device, self.n_envs, **options
+        )
         # SB3 would otherwise set up an n-step buffer of its own, or refuse one for dict observations.
-        n_steps, self.n_steps = self.n_steps, 1 if ours else self.n_steps
+        n_steps = self.n_steps
+        self.n_steps = 1
         super()._setup_model()
         self.n_steps = n_steps
-        if ours:
-            self.replay_buffer_class = None
-        self._setup_exploration()
+        self.replay_buffer_class = None
 
     def _setup_learn(
-        self, total_timesteps: int, callback: Any = None, reset_num_timesteps: bool = True, *args: Any, **kwargs: Any
+        self,
+        total_timesteps: int,
+        callback: Any = None,
+        reset_num_timesteps: bool = True,
+        tb_log_name: str = "run",
+        progress_bar: bool = False,
     ) -> Any:
         if isinstance(self.replay_buffer, Replay) and (reset_num_timesteps or self._last_obs is None):
             self.replay_buffer.cut_episodes()
-        return super()._setup_learn(total_timesteps, callback, reset_num_timesteps, *args, **kwargs)
+        prepared = super()._setup_learn(total_timesteps, callback, reset_num_timesteps, tb_log_name, progress_bar)
+        if self.num_timesteps == 0:
+            self._epsilon = epsilon_of(self)
+        warn_of_unreported_episodes(self._epsilon, self.env)
+        self._update_epsilon()
+        return prepared
 
     def collect_rollouts(
         self, env: Any, callback: Any, train_freq: TrainFreq, *args: Any, **kwargs: Any
@@ -56,26 +87,56 @@ class ReplayLearner(EpsilonGreedy, OffPolicyAlgorithm):
             train_freq = TrainFreq(self.vector_steps_left(), train_freq.unit)
         return super().collect_rollouts(env, callback, train_freq, *args, **kwargs)
 
+    def _update_info_buffer(self, infos: list[dict[str, Any]], dones: np.ndarray | None = None) -> None:
+        assert dones is not None
+        super()._update_info_buffer(infos, dones)
+        count_episodes(self._epsilon, infos, dones, self.progress)
+
     def _on_step(self) -> None:
         super()._on_step()
         self._update_epsilon()
+
+    def _update_epsilon(self) -> None:
+        self.exploration_rate = self._epsilon.value(self.num_timesteps, self.progress)
+        self.logger.record("rollout/exploration_rate", self.exploration_rate)
 
     def _sample_action(
         self, learning_starts: int, action_noise: Any = None, n_envs: int = 1
     ) -> tuple[np.ndarray, np.ndarray]:
         if self.num_timesteps < learning_starts:
-            actions = self._random_actions(n_envs)
+            actions = self._explorer.random_actions(n_envs)
         else:
-            actions = self._explore(self._greedy_actions(self._last_obs))
+            actions = self._explorer.explore(self._greedy_actions(self._last_obs), self.exploration_rate)
         return actions, actions
 
     def _greedy_actions(self, observations: Any) -> np.ndarray:
         with torch.no_grad():
-            return self.policy._predict(self._to_tensors(observations)).cpu().numpy()
+            return self.policy._predict(obs_as_tensor(observations, self.device)).cpu().numpy()
+
+    def predict(
+        self,
+        observation: np.ndarray | dict[str, np.ndarray],
+        state: tuple[np.ndarray, ...] | None = None,
+        episode_start: np.ndarray | None = None,
+        deterministic: bool = False,
+    ) -> tuple[np.ndarray, tuple[np.ndarray, ...] | None]:
+        actions, state = self.policy.predict(observation, state, episode_start, deterministic=True)
+        if not deterministic:
+            actions = self._explorer.explore(actions, self.exploration_rate)
+        return actions, state
 
     def state_dict(self) -> dict[str, Any]:
-        return super().state_dict() | {"replay": self.replay_buffer.state_dict()}
+        state = super().state_dict()
+        state["epsilon"] = asdict(self._epsilon)
+        state["explorer"] = self._explorer.stream.bit_generator.state
+        state["replay"] = self.replay_buffer.state_dict()
+        return state
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         super().load_state_dict(state)
+        self._epsilon = Epsilon(**state["epsilon"])
+        self._explorer.stream.bit_generator.state = state["explorer"]
         self.replay_buffer.load_state_dict(state["replay"])
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "_explorer"]

@@ -1,12 +1,18 @@
 """SB3 policies that hand raw observations to our bodies, and tell the value of what they choose."""
 
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 import torch
 from gymnasium import spaces
 from sb3_contrib.qrdqn.policies import QRDQNPolicy, QuantileNetwork
 from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
-from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, CombinedExtractor, NatureCNN, create_mlp
+from stable_baselines3.common.torch_layers import (
+    BaseFeaturesExtractor,
+    CombinedExtractor,
+    FlattenExtractor,
+    NatureCNN,
+    create_mlp,
+)
 from stable_baselines3.common.type_aliases import PyTorchObs, Schedule
 from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 from torch import Tensor, nn
@@ -48,8 +54,21 @@ class RawInputs(BasePolicy):
 
 
 class QNet(QNetwork, RawInputs):
-    def __init__(self, *args: Any, dueling: bool = False, layer_norm: bool = False, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    def __init__(
+        self,
+        observation_space: spaces.Space[Any],
+        action_space: spaces.Discrete,
+        features_extractor: BaseFeaturesExtractor,
+        features_dim: int,
+        net_arch: list[int] | None = None,
+        activation_fn: type[nn.Module] = nn.ReLU,
+        normalize_images: bool = True,
+        dueling: bool = False,
+        layer_norm: bool = False,
+    ) -> None:
+        super().__init__(
+            observation_space, action_space, features_extractor, features_dim, net_arch, activation_fn, normalize_images
+        )
         self._switches = {"dueling": dueling, "layer_norm": layer_norm}
         normalize: list[type[nn.Module]] = [nn.LayerNorm] if layer_norm else []
 
@@ -72,11 +91,45 @@ class QNet(QNetwork, RawInputs):
 
 
 class QPolicy(DQNPolicy):
-    """`layer_norm` applies to the layers in `net_arch`."""
+    """SB3's DQN policy, with its arguments and these:
 
-    def __init__(self, *args: Any, dueling: bool = False, layer_norm: bool = False, **kwargs: Any) -> None:
-        self._switches = {"dueling": dueling, "layer_norm": layer_norm}
-        super().__init__(*args, **{"optimizer_class": FusedAdam, **kwargs})
+    :param dueling: Estimate a state's value and each action's advantage
+    :param layer_norm: LayerNorm in the layers of `net_arch`
+    """
+
+    default_extractor: ClassVar[type[BaseFeaturesExtractor]] = FlattenExtractor
+    default_layer_norm: ClassVar[bool] = False
+
+    def __init__(
+        self,
+        observation_space: spaces.Space[Any],
+        action_space: spaces.Discrete,
+        lr_schedule: Schedule,
+        net_arch: list[int] | None = None,
+        activation_fn: type[nn.Module] = nn.ReLU,
+        features_extractor_class: type[BaseFeaturesExtractor] | None = None,
+        features_extractor_kwargs: dict[str, Any] | None = None,
+        normalize_images: bool = True,
+        optimizer_class: type[torch.optim.Optimizer] = FusedAdam,
+        optimizer_kwargs: dict[str, Any] | None = None,
+        dueling: bool = False,
+        layer_norm: bool | None = None,
+    ) -> None:
+        if layer_norm is None:
+            layer_norm = self.default_layer_norm
+        self._switches: dict[str, Any] = {"dueling": dueling, "layer_norm": layer_norm}
+        super().__init__(
+            observation_space,
+            action_space,
+            lr_schedule,
+            net_arch,
+            activation_fn,
+            features_extractor_class or self.default_extractor,
+            features_extractor_kwargs,
+            normalize_images,
+            optimizer_class,
+            optimizer_kwargs,
+        )
 
     def make_q_net(self) -> QNet:
         return QNet(**self._update_features_extractor(self.net_args), **self._switches).to(self.device)
@@ -89,20 +142,17 @@ class QPolicy(DQNPolicy):
 
 
 class CnnQPolicy(QPolicy):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **{"features_extractor_class": NatureCNN, **kwargs})
+    default_extractor = NatureCNN
 
 
 class MultiInputQPolicy(QPolicy):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **{"features_extractor_class": CombinedExtractor, **kwargs})
+    default_extractor = CombinedExtractor
 
 
 class OnlineQPolicy(QPolicy):
     """A Q-network with LayerNorm and no target network."""
 
-    def __init__(self, *args: Any, layer_norm: bool = True, **kwargs: Any) -> None:
-        super().__init__(*args, layer_norm=layer_norm, **kwargs)
+    default_layer_norm = True
 
     def _build(self, lr_schedule: Schedule) -> None:
         self.q_net = self.make_q_net()

@@ -1,5 +1,7 @@
-"""PQN (Gallici et al., 2024): Q(lambda) on parallel games with LayerNorm, with no replay and no target network."""
+"""PQN: Q(lambda) on parallel games with LayerNorm, with no replay and no target network."""
 
+from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -9,13 +11,17 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.torch_layers import CombinedExtractor, NatureCNN
-from stable_baselines3.common.type_aliases import Schedule
+from stable_baselines3.common.type_aliases import GymEnv, Schedule
+from stable_baselines3.common.utils import obs_as_tensor
 from torch import Tensor
 
-from arcadelab.agents.exploration import EpsilonGreedy
-from arcadelab.agents.optimizer import descend
+from arcadelab.agents.exploration import Explorer, count_episodes, epsilon_of, warn_of_unreported_episodes
+from arcadelab.agents.optimizer import descend, trained_by
 from arcadelab.agents.policies import OnlineQPolicy
-from arcadelab.agents.rules import q_lambda_returns, td_loss
+from arcadelab.agents.resumable import Resumable
+from arcadelab.agents.rules import q_lambda_returns
+from arcadelab.agents.schedules import Epsilon
+from arcadelab.agents.updates import AutogradQ
 
 _EXTRACTORS = {"CnnPolicy": NatureCNN, "MultiInputPolicy": CombinedExtractor}
 
@@ -38,15 +44,31 @@ def _rows(observations: Any, rows: Tensor) -> Any:
     return observations.index_select(0, rows)
 
 
-class PQN(EpsilonGreedy):
+class PQN(Resumable):
+    """Gallici et al. (2024), "Simplifying Deep Temporal Difference Learning".
+
+    The arguments that are not listed here mean what they do in SB3's DQN.
+
+    :param n_steps: Vector steps per rollout
+    :param n_epochs: Passes over each rollout
+    :param q_lambda: 0 gives one-step targets, 1 the rollout's whole return
+    :param dueling: Estimate a state's value and each action's advantage
+    :param max_grad_norm: Gradients are clipped to this norm, or not at all with None
+    :param epsilon_schedule: "linear", "exponential-step", "exponential-episode" or "adaptive"
+    :param epsilon_decay: Epsilon's factor per step, episode or window. Without it, `exploration_fraction` decides
+    :param epsilon_window: Episodes that "adaptive" averages over
+    :param random_action_weights: Relative chance of each action when exploring
+    """
+
     policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = dict.fromkeys(("MlpPolicy", *_EXTRACTORS), OnlineQPolicy)
     policy: OnlineQPolicy
+    action_space: spaces.Discrete
     dump_logs = OnPolicyAlgorithm.dump_logs
 
     def __init__(
         self,
-        policy: Any,
-        env: Any,
+        policy: str | type[BasePolicy],
+        env: GymEnv | str | None,
         learning_rate: float | Schedule = 5e-4,
         n_steps: int = 32,
         batch_size: int = 64,
@@ -59,19 +81,43 @@ class PQN(EpsilonGreedy):
         exploration_initial_eps: float = 1.0,
         exploration_final_eps: float = 0.02,
         policy_kwargs: dict[str, Any] | None = None,
+        *,
+        epsilon_schedule: str = "linear",
+        epsilon_decay: float | None = None,
+        epsilon_window: int = 50,
+        random_action_weights: Sequence[float] | None = None,
+        stats_window_size: int = 100,
+        tensorboard_log: str | None = None,
+        verbose: int = 0,
+        seed: int | None = None,
+        device: torch.device | str = "auto",
         _init_setup_model: bool = True,
-        **kwargs: Any,
     ) -> None:
         policy_kwargs = {"dueling": dueling, **(policy_kwargs or {})}
-        if policy in _EXTRACTORS:
+        if isinstance(policy, str) and policy in _EXTRACTORS:
             policy_kwargs = {"features_extractor_class": _EXTRACTORS[policy], "net_arch": [128], **policy_kwargs}
-        kwargs |= {"support_multi_env": True, "supported_action_spaces": (spaces.Discrete,)}
-        super().__init__(policy, env, learning_rate, policy_kwargs, **kwargs)
+        super().__init__(
+            policy,
+            env,
+            learning_rate,
+            policy_kwargs,
+            stats_window_size=stats_window_size,
+            tensorboard_log=tensorboard_log,
+            verbose=verbose,
+            device=device,
+            support_multi_env=True,
+            seed=seed,
+            supported_action_spaces=(spaces.Discrete,),
+        )
         self.n_steps, self.batch_size, self.n_epochs = n_steps, batch_size, n_epochs
         self.gamma, self.q_lambda, self.max_grad_norm = gamma, q_lambda, max_grad_norm
         self.exploration_fraction = exploration_fraction
         self.exploration_initial_eps = self.exploration_rate = exploration_initial_eps
         self.exploration_final_eps = exploration_final_eps
+        self.epsilon_schedule = epsilon_schedule
+        self.epsilon_decay = epsilon_decay
+        self.epsilon_window = epsilon_window
+        self.random_action_weights = random_action_weights
         if _init_setup_model:
             self._setup_model()
 
@@ -81,7 +127,8 @@ class PQN(EpsilonGreedy):
         policy_class: Any = self.policy_class
         self.policy = policy_class(self.observation_space, self.action_space, self.lr_schedule, **self.policy_kwargs)
         self.policy.to(self.device)
-        self._setup_exploration()
+        self._epsilon: Epsilon = epsilon_of(self, history=getattr(self, "_epsilon", None))  # `load` brings one
+        self._explorer = Explorer(int(self.action_space.n), self.random_action_weights, self.seed)
 
     def learn(
         self,
@@ -95,6 +142,10 @@ class PQN(EpsilonGreedy):
         total_timesteps, callback = self._setup_learn(
             total_timesteps, callback, reset_num_timesteps, tb_log_name, progress_bar
         )
+        if self.num_timesteps == 0:
+            self._epsilon = epsilon_of(self)
+        warn_of_unreported_episodes(self._epsilon, self.env)
+        self._update_epsilon()
         callback.on_training_start(locals(), globals())
         iteration = 0
         while self.num_timesteps < total_timesteps:
@@ -117,12 +168,14 @@ class PQN(EpsilonGreedy):
         assert self.env is not None
         self.policy.set_training_mode(False)
         shape = (min(self.n_steps, self.vector_steps_left()), self.n_envs)
-        all_rewards, next_values = np.zeros((2, *shape), np.float32)
-        all_actions, all_dones = np.zeros(shape, np.int64), np.zeros(shape, bool)
+        all_actions = np.zeros(shape, np.int64)
+        all_rewards = np.zeros(shape, np.float32)
+        all_dones = np.zeros(shape, bool)
+        next_values = np.zeros(shape, np.float32)
         seen = [self._to_tensors(self._last_obs)]
         greedy, _ = self.policy.act(seen[-1], deterministic=True)
         for time in range(shape[0]):
-            actions = self._explore(greedy.cpu().numpy())
+            actions = self._explorer.explore(greedy.cpu().numpy(), self.exploration_rate)
             new_obs, rewards, dones, infos = self.env.step(actions)
             self.num_timesteps += self.n_envs
             callback.update_locals(locals())
@@ -130,6 +183,7 @@ class PQN(EpsilonGreedy):
             if not callback.on_step():
                 return None
             self._update_info_buffer(infos, dones)
+            count_episodes(self._epsilon, infos, dones, self.progress)
             self._update_current_progress_remaining(self.num_timesteps, self._total_timesteps)
             self._update_epsilon()
             seen.append(self._to_tensors(new_obs))
@@ -140,8 +194,17 @@ class PQN(EpsilonGreedy):
                 next_values[time, index] = self._value_at_end(infos[index])
         returns = q_lambda_returns(all_rewards, next_values, all_dones, self.gamma, self.q_lambda)
         return Rollout(
-            _concatenate(seen[:-1]), *(self._to_tensors(each).view(-1, 1) for each in (all_actions, returns))
+            observations=_concatenate(seen[:-1]),
+            actions=self._to_tensors(all_actions).view(-1, 1),
+            returns=self._to_tensors(returns).view(-1, 1),
         )
+
+    def _to_tensors(self, arrays: Any) -> Any:
+        return obs_as_tensor(arrays, self.device)
+
+    def _update_epsilon(self) -> None:
+        self.exploration_rate = self._epsilon.value(self.num_timesteps, self.progress)
+        self.logger.record("rollout/exploration_rate", self.exploration_rate)
 
     def _value_at_end(self, info: dict[str, Any]) -> float:
         if not info.get("TimeLimit.truncated"):
@@ -151,17 +214,44 @@ class PQN(EpsilonGreedy):
 
     def train(self, rollout: Rollout) -> None:
         self.policy.set_training_mode(True)
+        network = AutogradQ(self.policy.q_net, trained_by(self.policy.optimizer))
         losses = []
         for _ in range(self.n_epochs):
-            order = self._to_tensors(self._explorer.permutation(len(rollout.returns)))
+            order = self._to_tensors(self._explorer.stream.permutation(len(rollout.returns)))
             for rows in order.split(self.batch_size):
-                q = self.policy.q_net.forward(_rows(rollout.observations, rows)).gather(1, rollout.actions[rows])
-                loss = td_loss(q, rollout.returns[rows], "squared")
-                descend(self.policy.optimizer, loss, self.max_grad_norm)
-                losses.append(loss.detach())
+                observations = _rows(rollout.observations, rows)
+                update = network.regress(observations, rollout.actions[rows], rollout.returns[rows], "squared")
+                descend(self.policy.optimizer, update.gradients, self.max_grad_norm)
+                losses.append(update.loss)
         self._n_updates += len(losses)
         self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
         self.logger.record("train/loss", torch.stack(losses).mean().item())
+
+    def predict(
+        self,
+        observation: np.ndarray | dict[str, np.ndarray],
+        state: tuple[np.ndarray, ...] | None = None,
+        episode_start: np.ndarray | None = None,
+        deterministic: bool = False,
+    ) -> tuple[np.ndarray, tuple[np.ndarray, ...] | None]:
+        actions, state = self.policy.predict(observation, state, episode_start, deterministic=True)
+        if not deterministic:
+            actions = self._explorer.explore(actions, self.exploration_rate)
+        return actions, state
+
+    def state_dict(self) -> dict[str, Any]:
+        state = super().state_dict()
+        state["epsilon"] = asdict(self._epsilon)
+        state["explorer"] = self._explorer.stream.bit_generator.state
+        return state
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        super().load_state_dict(state)
+        self._epsilon = Epsilon(**state["epsilon"])
+        self._explorer.stream.bit_generator.state = state["explorer"]
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "_explorer"]
 
     def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
         return ["policy", "policy.optimizer"], []

@@ -1,5 +1,6 @@
 """What every agent shares: a budget in steps or episodes, and state that can be saved between rollouts."""
 
+import math
 from collections import deque
 from typing import Any
 
@@ -23,8 +24,13 @@ class Resumable(BaseAlgorithm):
     episode_budget: int | None = None  # if set, schedules follow episodes in place of steps
     episodes_finished = 0  # whole games, as Monitor reports them
     _plain_state: tuple[str, ...] = (
-        *("num_timesteps", "episodes_finished", "_episode_num", "_n_updates", "_current_progress_remaining"),
-        *("_last_obs", "_last_episode_starts"),
+        "num_timesteps",
+        "episodes_finished",
+        "_episode_num",
+        "_n_updates",
+        "_current_progress_remaining",
+        "_last_obs",
+        "_last_episode_starts",
     )
 
     def _setup_learn(
@@ -38,7 +44,8 @@ class Resumable(BaseAlgorithm):
         if reset_num_timesteps:
             self.episodes_finished, self._current_progress_remaining = 0, 1.0
         # Left alone, SB3 makes a folder in the temporary directory even when it has nothing to write.
-        own_logger, silent = self._custom_logger, self.verbose == 0 and self.tensorboard_log is None
+        own_logger = self._custom_logger
+        silent = self.verbose == 0 and self.tensorboard_log is None
         if silent and not own_logger:
             self.set_logger(Logger(None, []))
         try:
@@ -60,8 +67,13 @@ class Resumable(BaseAlgorithm):
         spent = self.episodes_finished / self.episode_budget if self.episode_budget else num_timesteps / total_timesteps
         self._current_progress_remaining = max(0.0, 1.0 - spent)
 
+    @property
+    def progress(self) -> float:
+        """The share of the budget that is spent."""
+        return 1 - self._current_progress_remaining
+
     def vector_steps_left(self) -> int:
-        return -((self.num_timesteps - self._total_timesteps) // self.n_envs)
+        return math.ceil((self._total_timesteps - self.num_timesteps) / self.n_envs)
 
     def state_dict(self) -> dict[str, Any]:
         """Its arrays are the live ones, so write it out before training goes on."""

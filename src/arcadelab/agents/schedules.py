@@ -9,7 +9,12 @@ _ADAPTIVE_DECAY = 0.8
 
 @dataclass(frozen=True)
 class LearningRate:
-    """An SB3 schedule, which is called with the progress that remains."""
+    """An SB3 schedule, which is called with the progress that remains.
+
+    :param initial: The rate at the start
+    :param shape: "constant", or "linear" or "cosine", which fall to zero
+    :param hold: Share of the budget before the rate starts to fall
+    """
 
     initial: float
     shape: str = "linear"
@@ -17,9 +22,8 @@ class LearningRate:
 
     def __call__(self, progress_remaining: float) -> float:
         left = min(1.0, max(0.0, progress_remaining) / (1 - self.hold))
-        return (
-            self.initial * {"constant": 1.0, "linear": left, "cosine": (1 - math.cos(math.pi * left)) / 2}[self.shape]
-        )
+        shares = {"constant": 1.0, "linear": left, "cosine": (1 - math.cos(math.pi * left)) / 2}
+        return self.initial * shares[self.shape]
 
 
 @dataclass

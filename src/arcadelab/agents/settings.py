@@ -1,14 +1,22 @@
 """Each agent's settings. The defaults suit small tasks with dense rewards, such as CartPole. Imports no torch."""
 
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
+import math
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from arcadelab.agents.needs import Footprint, Network
+from arcadelab.agents.schedules import LearningRate
+from arcadelab.agents.task import CONVOLUTIONS, Task
 from arcadelab.settings import Count, Fraction, Natural, NonNegative, Positive, Settings
 
 Width = Annotated[int, Field(ge=1, le=2**14)]
 Batch = Annotated[int, Field(ge=1, le=2**20)]
 Environments = Annotated[int, Field(ge=1, le=2**14)]
+
+_DENSE_LAYERS = {"mlp": (128, 128), "set": (128, 128), "small-cnn": (256,), "nature-cnn": (512,)}
+_HEAD_KEYS = {"share_features_extractor", "dueling", "n_quantiles"}
+_NOT_ARGUMENTS = {"n_envs", "device", "learning_rate_schedule", "learning_rate_hold"}
 
 
 class AgentSettings(Settings):
@@ -25,6 +33,35 @@ class AgentSettings(Settings):
     def first_update_step(self) -> int:
         """Agent steps before learning begins."""
         return 0
+
+    def with_network_chosen(self, task: Task) -> Self:
+        """Replace `auto` and defaults that depend on the game, so that a run records the network it really had."""
+        return self
+
+    def ignored_on(self, task: Task) -> dict[str, str]:
+        """As `ignored`, with the keys that have no effect on this game."""
+        return self.ignored()
+
+    def misfit(self, task: Task) -> tuple[str, str] | None:
+        """The key that keeps this agent from this game, and why, or None."""
+        reason = task.misfit(self.needs_discrete_actions)
+        return ("agent", reason) if reason else None
+
+    def sb3_device(self) -> str:
+        return "cpu"
+
+    def wants_bfloat16(self) -> bool:
+        return False
+
+    def algorithm_arguments(self, task: Task) -> dict[str, Any]:
+        """For the constructor of `algorithm`, apart from the network, the device and the seed."""
+        return {}
+
+    def network_on(self, task: Task) -> Network | None:
+        return None
+
+    def footprint(self) -> Footprint:
+        return Footprint()
 
 
 class RandomSettings(AgentSettings):
@@ -70,6 +107,63 @@ class LearnerSettings(AgentSettings, BodySettings):
             return {"learning_rate_hold": "a learning_rate_schedule that falls"}
         return {}
 
+    def with_network_chosen(self, task: Task) -> Self:
+        network: str = self.network
+        if network == "auto":
+            network = "small-cnn" if task.has_images else "mlp"
+        precision = self.precision
+        if precision == "auto":
+            precision = "bfloat16" if network in CONVOLUTIONS else "float32"
+        net_arch = _DENSE_LAYERS[network] if self.net_arch is None else self.net_arch
+        return self.model_copy(update={"network": network, "net_arch": net_arch, "precision": precision})
+
+    def ignored_on(self, task: Task) -> dict[str, str]:
+        unused = self.ignored()
+        if self.with_network_chosen(task).network in CONVOLUTIONS or task.input_scale is None:
+            unused["scale_inputs"] = "network: mlp or set, and images or the game space-survival"
+        return unused
+
+    def misfit(self, task: Task) -> tuple[str, str] | None:
+        if problem := super().misfit(task):
+            return problem
+        reason = task.network_misfit(self.network)
+        return ("network", reason) if reason else None
+
+    def sb3_device(self) -> str:
+        if self.device == "auto" and self.network not in CONVOLUTIONS:
+            return "cpu"
+        return self.device
+
+    def wants_bfloat16(self) -> bool:
+        return self.precision == "bfloat16"
+
+    def optimizer_epsilon(self) -> float | None:
+        """Adam's, or None where the algorithm picks another optimizer."""
+        return 1e-8  # torch's default, as in SB3's DQN
+
+    def algorithm_arguments(self, task: Task) -> dict[str, Any]:
+        arguments = self.model_dump(exclude={*BodySettings.model_fields, *_HEAD_KEYS, *_NOT_ARGUMENTS})
+        rate = LearningRate(self.learning_rate, self.learning_rate_schedule, self.learning_rate_hold)
+        return arguments | {"learning_rate": rate}
+
+    def network_on(self, task: Task) -> Network:
+        body = self.model_dump(include={"net_arch", "activation", "layer_norm"})
+        body["bfloat16"] = self.wants_bfloat16()
+        if self.network in CONVOLUTIONS:
+            body["network"] = self.network
+        else:
+            body["scale"] = task.input_scale if self.scale_inputs else None
+        if self.network == "set" and task.layout:
+            body |= {key: task.layout[key] for key in ("objects", "context", "nearest")}
+        return Network(self.network, body, self.model_dump(include=_HEAD_KEYS), self.optimizer_epsilon())
+
+    def footprint(self) -> Footprint:
+        return Footprint(widths=self.net_arch or ())
+
+    def _rollout_footprint(self, n_steps: int, batch_size: int | None = None) -> Footprint:
+        rollout = self.n_envs * n_steps
+        return Footprint(widths=self.net_arch or (), rollout=rollout, batch=min(batch_size or rollout, rollout))
+
 
 class EpsilonGreedySettings(LearnerSettings):
     needs_discrete_actions = True
@@ -109,6 +203,13 @@ class EpsilonGreedySettings(LearnerSettings):
             unused["epsilon_window"] = "epsilon_schedule: adaptive"
         return unused
 
+    def misfit(self, task: Task) -> tuple[str, str] | None:
+        if problem := super().misfit(task):
+            return problem
+        if self.random_action_weights is not None and len(self.random_action_weights) != task.action_count:
+            return "random_action_weights", f"this game has {task.action_count} actions. Give one weight for each."
+        return None
+
 
 class ReplaySettings(EpsilonGreedySettings):
     buffer_size: Count = 100_000
@@ -131,6 +232,12 @@ class ReplaySettings(EpsilonGreedySettings):
     def first_update_step(self) -> int:
         return self.learning_starts
 
+    def algorithm_arguments(self, task: Task) -> dict[str, Any]:
+        return super().algorithm_arguments(task) | {"channels_per_frame": task.channels_per_frame}
+
+    def footprint(self) -> Footprint:
+        return super().footprint()._replace(replay=self.buffer_size, batch=self.batch_size)
+
 
 class DQNSettings(ReplaySettings):
     algorithm = "arcadelab.agents.dqn:DQN"
@@ -151,6 +258,9 @@ class DQNSettings(ReplaySettings):
     def ignored(self) -> dict[str, str]:
         needs_priorities = () if self.prioritized else ("priority_alpha", "priority_beta")
         return super().ignored() | dict.fromkeys(needs_priorities, "prioritized: true")
+
+    def footprint(self) -> Footprint:
+        return super().footprint()._replace(has_priorities=self.prioritized)
 
 
 class QRDQNSettings(ReplaySettings):
@@ -176,6 +286,9 @@ class PQNSettings(EpsilonGreedySettings):
     dueling: bool = False
     """The head estimates a state's value and each action's advantage."""
 
+    def footprint(self) -> Footprint:
+        return self._rollout_footprint(self.n_steps, self.batch_size)
+
 
 class ActorCriticSettings(LearnerSettings):
     activation: Literal["relu", "tanh"] = "tanh"
@@ -195,9 +308,19 @@ class ActorCriticSettings(LearnerSettings):
 
     @model_validator(mode="after")
     def _has_a_spread_to_normalize(self) -> Self:
-        if self.normalize_advantage and min(self.n_steps * self.n_envs, getattr(self, "batch_size", 2)) < 2:
+        if self.normalize_advantage and self.footprint().batch < 2:
             raise ValueError("normalize_advantage needs batches of 2 or more; enlarge them or turn it off")
         return self
+
+    def optimizer_epsilon(self) -> float | None:
+        return 1e-5  # as in SB3's PPO and A2C
+
+    def algorithm_arguments(self, task: Task) -> dict[str, Any]:
+        # SB3 always clips.
+        return super().algorithm_arguments(task) | {"max_grad_norm": self.max_grad_norm or math.inf}
+
+    def footprint(self) -> Footprint:
+        return self._rollout_footprint(self.n_steps)
 
 
 class PPOSettings(ActorCriticSettings):
@@ -210,6 +333,9 @@ class PPOSettings(ActorCriticSettings):
     clip_range: Positive = 0.2
     """How far the policy's probability ratio may move."""
 
+    def footprint(self) -> Footprint:
+        return self._rollout_footprint(self.n_steps, self.batch_size)
+
 
 class A2CSettings(ActorCriticSettings):
     algorithm = "arcadelab.agents.actor_critic:A2C"
@@ -218,3 +344,6 @@ class A2CSettings(ActorCriticSettings):
     normalize_advantage: bool = False
     use_rms_prop: bool = True
     """RMSprop, as in the original, or else Adam."""
+
+    def optimizer_epsilon(self) -> float | None:
+        return None if self.use_rms_prop else super().optimizer_epsilon()

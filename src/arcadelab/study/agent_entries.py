@@ -8,7 +8,7 @@ from typing import Any
 
 from arcadelab.agents.registry import AGENTS
 from arcadelab.agents.settings import AgentSettings, RandomSettings
-from arcadelab.agents.task import Task, ignored_on, misfit, with_network_chosen
+from arcadelab.agents.task import Task
 from arcadelab.errors import InputError, suggest
 from arcadelab.results.record import AgentRecord, Budget
 from arcadelab.study.budgets import BUDGET_KEYS, budget_override, last_budget
@@ -102,11 +102,11 @@ def resolve_contenders(entry: Entry, game: Game, task: Task, overrides: Override
         layers, effort = _base(terms, game, task, entry.source)
         layers = layers.under(entry.source, given)
         _refuse_others_keys(layers, terms.agent)
-        unused = ignored_on(layers.under(SOURCE, overrides.peek(scopes, model.model_fields)).validate(model), task)
+        unused = layers.under(SOURCE, overrides.peek(scopes, model.model_fields)).validate(model).ignored_on(task)
         idle.append({key: need for key, need in unused.items() if key in given})
         layers = layers.under(SOURCE, overrides.take(scopes, model.model_fields, unused.get))
-        settings = with_network_chosen(layers.validate(model), task)
-        if problem := misfit(settings, task):
+        settings = layers.validate(model).with_network_chosen(task)
+        if problem := settings.misfit(task):
             raise layers.error(problem[0], f"{terms.agent} on {game.name}: {problem[1]}")
         widest_first = (("",), ("game", game.entry_name.casefold()), scopes[1:])
         from_above = [budget_override(each, overrides) for each in widest_first]

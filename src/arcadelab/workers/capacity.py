@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import psutil
 
-from arcadelab.agents.settings import ReplaySettings
 from arcadelab.errors import InputError
 from arcadelab.study.job import Job
 
@@ -16,7 +15,7 @@ def workers_that_fit(jobs: Sequence[Job], wanted: int) -> int:
     free = psutil.virtual_memory().available / _MB
     largest = sorted(jobs, key=lambda job: -job.memory_mb)[:wanted]
     if largest and largest[0].memory_mb > free:
-        keys = "buffer_size or batch_size" if isinstance(largest[0].agent, ReplaySettings) else "n_steps or n_envs"
+        keys = largest[0].agent.footprint().keys_to_lower
         raise InputError(
             f"{largest[0].label}: needs about {largest[0].memory_mb / 1024:,.1f} GB of memory, "
             f"and {free / 1024:,.1f} GB are free. Lower {keys}."

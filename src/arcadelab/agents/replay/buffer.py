@@ -75,14 +75,17 @@ class Replay(ReplayBuffer):
         self._highest_priority = 1.0
 
     def _set_time(self, now: int) -> None:
-        self._now, self.pos, self.full = now, now % self.buffer_size, now >= self.buffer_size
+        self._now = now
+        self.pos = now % self.buffer_size
+        self.full = now >= self.buffer_size
 
     def add(
         self, obs: Any, next_obs: Any, action: np.ndarray, reward: np.ndarray, done: np.ndarray, infos: list[Any]
     ) -> None:
         self.store.add(self._now, obs, next_obs)
         row = self._transitions[self.pos]
-        row["action"], row["reward"], row["done"], row["terminal"] = action.ravel(), reward, done, done
+        row["action"], row["reward"] = action.ravel(), reward
+        row["done"] = row["terminal"] = done
         if self.handle_timeout_termination:
             for env in done.nonzero()[0]:
                 row["terminal"][env] = not infos[env].get("TimeLimit.truncated", False)
@@ -98,7 +101,8 @@ class Replay(ReplayBuffer):
         self, batch_size: int, beta: float, env: VecNormalize | None = None
     ) -> tuple[ReplayBufferSamples, np.ndarray, torch.Tensor]:
         """One draw from each equal share of the total priority: the batch, its slots and its importance weights."""
-        slots = self._tree.find((np.arange(batch_size) + self._sampler.random(batch_size)) / batch_size)
+        shares = (np.arange(batch_size) + self._sampler.random(batch_size)) / batch_size
+        slots = self._tree.find(shares)
         weights = importance_weights(self._tree.priorities(slots), beta).astype(np.float32)
         return self._get_samples(slots, env), slots, self._tensor(weights[:, None])
 
@@ -112,12 +116,15 @@ class Replay(ReplayBuffer):
 
     def _get_samples(self, batch_inds: np.ndarray, env: VecNormalize | None = None) -> ReplayBufferSamples:
         rows, envs = np.divmod(batch_inds, self.n_envs)
-        times = self._now - 1 - (self._now - 1 - rows) % self.buffer_size
+        newest = self._now - 1
+        ages = (newest - rows) % self.buffer_size
+        times = newest - ages
         last_times, actions, (returns, terminals, discounts) = _look_ahead(
             self._transitions, times, envs, self._now, self.n_steps, self.gamma
         )
-        observations, following = (self._normalize_obs(each, env) for each in self.store.get(times, last_times, envs))
+        observations, following = self.store.get(times, last_times, envs)
         if env is not None:
+            observations, following = env.normalize_obs(observations), env.normalize_obs(following)
             returns = self._normalized_returns(times, last_times, envs, env)
         fields = (observations, actions, following, terminals, returns, discounts)
         return ReplayBufferSamples(*map(self._tensor, fields))

@@ -76,7 +76,8 @@ class FrameStore:
     def _read(self, address: int) -> bytes:
         number, offset = divmod(address, self._page_bytes)
         page, start = self._pages[number], offset + _LENGTH_BYTES
-        frame: bytes = lz4.block.decompress(page[start : start + int.from_bytes(page[offset:start])], self._frame_bytes)
+        length = int.from_bytes(page[offset:start])
+        frame: bytes = lz4.block.decompress(page[start : start + length], self._frame_bytes)
         return frame
 
     def get(self, times: np.ndarray, next_times: np.ndarray, envs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -46,7 +46,8 @@ class ArrayStore:
         observations = observations.reshape(current.shape)
         previous_row, row = (time - 1) % self._rows, time % self._rows
         if time > 0:
-            for env in (current != observations).reshape(self._n_envs, -1).any(axis=1).nonzero()[0].tolist():
+            has_restarted = (current != observations).reshape(self._n_envs, -1).any(axis=1)
+            for env in has_restarted.nonzero()[0].tolist():
                 self._is_last[previous_row, env] = True
                 self._last[previous_row * self._n_envs + env] = current[env].copy()
         for env in self._is_last[row].nonzero()[0].tolist():

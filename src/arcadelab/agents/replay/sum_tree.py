@@ -33,7 +33,8 @@ def _find(nodes: np.ndarray, masses: np.ndarray) -> np.ndarray:
 
 class SumTree:
     def __init__(self, size: int) -> None:
-        self.nodes = np.zeros(2 << (size - 1).bit_length())
+        leaves = 2 ** (size - 1).bit_length()  # the next power of two
+        self.nodes = np.zeros(2 * leaves)
 
     def assign(self, slots: np.ndarray, priorities: np.ndarray) -> None:
         _assign(self.nodes, slots, priorities)

@@ -14,7 +14,7 @@ from numba import njit
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
-from arcadelab.agents.products import add_product
+from arcadelab.agents.kernels.products import add_product
 from arcadelab.agents.task import CONVOLUTIONS
 
 (_FIRST_FILTERS, _, _CELL), (_SECOND_FILTERS, _SIZE, _STRIDE) = CONVOLUTIONS["small-cnn"]
@@ -141,9 +141,18 @@ def encode(images: Tensor, first: nn.Conv2d, second: nn.Conv2d) -> Tensor:
     at = _layout(*images.shape[1:])
     # A cell is the last quarter of the patch that starts above and left of it, hence the flip.
     quarters = (first.weight / 255).view(_FIRST_FILTERS, images.shape[1], 2, _CELL, 2, _CELL).flip(2, 4)
-    features: Tensor = _Convolutions.apply(
-        *(at, torch.is_grad_enabled(), images.flatten(1).contiguous()),
-        *(quarters.permute(1, 3, 5, 2, 4, 0), first.bias.expand(at.hidden_places, -1)),
-        *(second.weight.permute(0, 2, 3, 1), second.bias.expand(len(at.features[0]), -1)),
+    parameters = (
+        quarters.permute(1, 3, 5, 2, 4, 0),
+        first.bias.expand(at.hidden_places, -1),
+        second.weight.permute(0, 2, 3, 1),
+        second.bias.expand(len(at.features[0]), -1),
     )
+    features: Tensor = _Convolutions.apply(at, torch.is_grad_enabled(), images.flatten(1).contiguous(), *parameters)
     return features
+
+
+def compile_kernels() -> None:
+    """Runs both passes once, without autograd's engine: beside a GPU that starts threads, which forbid a fork."""
+    first, second = nn.Conv2d(1, _FIRST_FILTERS, 2 * _CELL), nn.Conv2d(_FIRST_FILTERS, _SECOND_FILTERS, _SIZE)
+    features = encode(torch.zeros((1, 1, 20, 20), dtype=torch.uint8), first, second)
+    _Convolutions.backward(features.grad_fn, torch.zeros_like(features))

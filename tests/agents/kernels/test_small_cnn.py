@@ -9,7 +9,7 @@ import torch
 from torch import nn
 from torch.testing import assert_close
 
-from arcadelab.agents import small_cnn
+from arcadelab.agents.kernels import small_cnn
 
 
 def check_against_torch(images):

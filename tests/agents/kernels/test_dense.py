@@ -1,13 +1,16 @@
 """DQN's updates in NumPy against autograd's."""
 
+import copy
+
 import pytest
 import torch
 from stable_baselines3.common.env_util import make_vec_env
 from torch.testing import assert_close
 
 from arcadelab.agents.bodies import MlpBody
-from arcadelab.agents.dense import DenseQ
 from arcadelab.agents.dqn import DQN
+from arcadelab.agents.kernels.dense import DenseQ
+from arcadelab.agents.updates import AutogradQ, dqn_update
 
 
 def agent(head=(), body=None, **settings):
@@ -44,6 +47,17 @@ def test_training_matches_autograd(settings, monkeypatch):
 )
 def test_other_networks_are_left_to_autograd(settings):
     assert DenseQ.of(agent(**settings).q_net) is None
+
+
+def test_an_update_is_the_same_on_both_back_ends_and_changes_nothing():
+    trained = agent().learn(60)
+    networks, batch = (trained.q_net, trained.q_net_target), trained.replay_buffer.sample(16)
+    before = copy.deepcopy(trained.policy.state_dict())
+    fast = dqn_update(batch, *map(DenseQ.of, networks), 0.9, True, "huber")
+    plain = dqn_update(batch, *(AutogradQ(each, list(each.parameters())) for each in networks), 0.9, True, "huber")
+    assert_close(fast, plain)
+    assert_close(trained.policy.state_dict(), before, rtol=0, atol=0)
+    assert all(parameter.grad is None for parameter in trained.policy.parameters())
 
 
 def test_a_loaded_agent_trains_its_own_weights(tmp_path):

@@ -1,0 +1,24 @@
+"""What an agent's settings call for, in plain values. Imports no torch, so that a plan can read them."""
+
+from typing import Any, NamedTuple
+
+
+class Network(NamedTuple):
+    body: str
+    body_arguments: dict[str, Any]
+    head_arguments: dict[str, Any]
+    adam_epsilon: float | None  # None leaves the optimizer to the algorithm
+
+
+class Footprint(NamedTuple):
+    """What decides an agent's memory. Sizes count transitions."""
+
+    widths: tuple[int, ...] = ()  # of the dense layers
+    batch: int = 0
+    rollout: int = 0
+    replay: int = 0
+    has_priorities: bool = False
+
+    @property
+    def keys_to_lower(self) -> str:
+        return "buffer_size or batch_size" if self.replay else "n_steps or n_envs"
