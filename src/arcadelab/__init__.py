@@ -5,7 +5,11 @@ from typing import Any
 
 from gymnasium import register
 
+from arcadelab.machine.caches import provide_cache_folders
+
 __all__ = ["InputError", "load_policy", "load_results", "run_study"]
+
+provide_cache_folders()
 
 for _title, _game in {
     "SpaceSurvival": "space-survival",

@@ -3,13 +3,12 @@
 import os
 import random
 import signal
-import subprocess
-import sys
 import time
-from contextlib import suppress
+from contextlib import closing
 
 import psutil
 import pytest
+from dask_cluster import Cluster
 from running import (
     all_gone,
     assert_same_run,
@@ -97,25 +96,13 @@ def frozen_during_a_write(process, out):
 
 @pytest.fixture
 def cluster(tmp_path):
-    def dask(*arguments):
-        shared = ["--scheduler-file", tmp_path / "scheduler.json", "--host", "127.0.0.1", "--no-dashboard"]
-        shared += ["--dashboard-address", "127.0.0.1:0"]
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        return subprocess.Popen([sys.executable, "-m", "dask", *arguments, *shared], cwd=tmp_path, **quiet)
-
-    processes = [dask("scheduler", "--port", "0"), *(dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2))]
     from distributed import Client
 
-    try:
-        with Client(scheduler_file=str(tmp_path / "scheduler.json"), set_as_default=False) as client:
+    with closing(Cluster(tmp_path / "cluster")) as cluster:
+        workers = [cluster.add_worker() for _ in range(2)]
+        with Client(cluster.address(), set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
-            address = client.scheduler.address
-        yield address, [psutil.Process(worker.pid) for worker in processes[1:]]
-    finally:
-        for process in processes:
-            with suppress(ProcessLookupError):
-                process.kill()
-            process.wait()
+        yield cluster.address(), workers
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path, cluster, uninterrupted):

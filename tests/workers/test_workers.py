@@ -12,6 +12,8 @@ import pytest
 import toy_envs
 from running import all_gone, assert_same_run, finish, one_job, record_of, wait_until
 
+from arcadelab.study.job import Outcome
+from arcadelab.workers.orders import Order
 from arcadelab.workers.pools import LocalPool
 
 DQN = {"agent": "dqn", "n_envs": 1, "learning_starts": 10, "batch_size": 4, "net_arch": [8], "train_freq": 4}
@@ -20,7 +22,9 @@ SPACE = {"game": "space-survival", "frame_skip": 30}
 
 @pytest.fixture(scope="module")
 def pool():
-    with closing(LocalPool(1)) as pool:
+    """Its launchers believe that the machine has a GPU."""
+    with pytest.MonkeyPatch.context() as patch, closing(LocalPool(1)) as pool:
+        patch.setenv("PYTHONPATH", str(Path(__file__).with_name("with_a_gpu")), prepend=os.pathsep)
         yield pool
 
 
@@ -32,6 +36,14 @@ def eager(job):
 def launcher_of(pool):
     (worker,) = pool._workers.values()
     return psutil.Process(worker._launcher.pid)
+
+
+@pytest.mark.parametrize("agent", ["dueling-ddqn", "qrdqn", "pqn", "ppo", "a2c"])
+def test_autograd_works_in_a_run_beside_a_gpu(pool, tmp_path, agent):
+    at_once = {"learning_starts": 0, "batch_size": 4} if "dqn" in agent else {}
+    entry = {"agent": agent, "n_envs": 2, **at_once}
+    job = one_job(tmp_path, "toy_envs:Screen-v0", entry, steps=8, evaluation={"every": 1000, "episodes": 1})
+    assert pool.submit(job).result() == Outcome("finished")
 
 
 @pytest.mark.parametrize(
@@ -86,6 +98,17 @@ def test_a_worker_killed_from_outside_loses_nothing(pool, tmp_path, victim, numb
     assert pool.submit(job).result().status == "finished"
     assert record_of(job.folder)["resumed_at"]
     assert_same_run(job.folder, finish(one_job(tmp_path / "whole", SPACE, DQN, steps=600)))
+
+
+def test_a_run_that_is_asked_to_stop_checkpoints_where_every_signal_kills(pool, tmp_path, monkeypatch):
+    kill = os.kill
+    monkeypatch.setattr(os, "kill", lambda pid, number: kill(pid, number and signal.SIGKILL))  # as on Windows
+    job = one_job(tmp_path, SPACE, DQN, steps=10**7)
+    pool.submit(one_job(tmp_path, SPACE, "random")).result()  # its launcher is up
+    (worker,) = pool._workers.values()
+    outcome = worker.run(Order.of(job), job.record, lambda: record_of(job.folder)["steps"] > 0)
+    assert outcome.status == "stopped"
+    assert list(job.folder.glob("checkpoints/*.zip"))
 
 
 @pytest.mark.parametrize("name", ["model.zip.partial", "checkpoints/000002.zip.partial", "run.json.partial"])

@@ -3,6 +3,8 @@
 import hashlib
 import os
 import re
+import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +23,7 @@ SUMMARY = "summary.csv"
 CLAIMS = "claims.json"
 REPORT = "report"
 
+_WAITS_FOR_A_READER = (0.001, 0.004, 0.02, 0.075, 0.2, 0.2, 0.5)  # seconds
 _LONGEST_NAME = 80
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
@@ -47,6 +50,17 @@ def atomic_write(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        partial.replace(path)
+        _replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _replace(new: Path, old: Path) -> None:
+    """Windows refuses to replace a file while another program has it open."""
+    for seconds in _WAITS_FOR_A_READER:
+        try:
+            new.replace(old)
+            return
+        except PermissionError:
+            time.sleep(seconds)
+    shutil.copyfile(new, old)  # a reader that keeps it open still lets it be written in place

@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 
-import psutil
-
 from arcadelab.errors import InputError
+from arcadelab.machine.limits import free_memory_mb
 from arcadelab.study.job import Job
-
-_MB = 2**20
 
 
 def workers_that_fit(jobs: Sequence[Job], wanted: int) -> int:
     """Up to `wanted`, for the largest runs together. Refuses a run that does not fit alone."""
-    free = psutil.virtual_memory().available / _MB
+    free = free_memory_mb()
     largest = sorted(jobs, key=lambda job: -job.memory_mb)[:wanted]
     if largest and largest[0].memory_mb > free:
         keys = largest[0].agent.footprint().keys_to_lower

@@ -1,6 +1,7 @@
 """The program behind a `Worker`: it loads the libraries once, and gives each job a fresh process.
 
-Jobs arrive on standard input. For each, the run's process id and then its outcome leave on standard output.
+Orders arrive on standard input, each with the name of a file whose appearance asks the run to stop: Windows has no
+signal that one process can send and another catch. For each, STARTED and then its outcome leave on standard output.
 """
 
 import multiprocessing
@@ -11,6 +12,7 @@ import sys
 import threading
 from contextlib import suppress
 from multiprocessing.connection import wait
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -18,12 +20,22 @@ import psutil
 from arcadelab.machine import stop_signals
 from arcadelab.results.files import WORKER_LOG
 from arcadelab.study.job import Outcome
+from arcadelab.workers.orders import Order
 
+STARTED = "started"
 _TICK_SECONDS = 0.1
 _SECONDS_FOR_A_LOST_WORKER_TO_GO = 30
 _SIGNALS = stop_signals()
 # Elsewhere fork is missing or unsafe, and each run loads the libraries itself.
 _PROCESSES: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+
+
+class _Link:
+    """What the launcher shares with the process of its current run."""
+
+    def __init__(self) -> None:
+        self.heartbeat = _PROCESSES.RawValue("q")
+        self.stop = _PROCESSES.RawValue("b")
 
 
 def _load_libraries() -> None:
@@ -44,10 +56,12 @@ def _exit_with_the_launcher() -> None:
     os._exit(1)
 
 
-def _run(message: dict[str, Any], heartbeat: Any, outcomes: Any) -> None:
-    stop = threading.Event()
+def _run(order: Order, link: _Link, outcomes: Any) -> None:
+    def stop(*_: Any) -> None:
+        link.stop.value = True
+
     for number in _SIGNALS:
-        signal.signal(number, lambda *_: stop.set())
+        signal.signal(number, stop)
     threading.Thread(target=_exit_with_the_launcher, daemon=True).start()
     if _PROCESSES.get_start_method() == "spawn":
         _load_libraries()
@@ -55,18 +69,18 @@ def _run(message: dict[str, Any], heartbeat: Any, outcomes: Any) -> None:
     from arcadelab.training.run import carry_out, describe
 
     def should_stop() -> bool:
-        heartbeat.value += 1
-        return stop.is_set()
+        link.heartbeat.value += 1
+        return bool(link.stop.value)
 
-    sys.path += [entry for entry in message["import_path"] if entry not in sys.path]
     try:
+        order.stand_in_for_the_caller()
         with (
-            locked(message["folder"], _SECONDS_FOR_A_LOST_WORKER_TO_GO),
-            (message["folder"] / WORKER_LOG).open("a") as log,
+            locked(order.folder, _SECONDS_FOR_A_LOST_WORKER_TO_GO),
+            (order.folder / WORKER_LOG).open("a") as log,
         ):
             os.dup2(log.fileno(), sys.stdout.fileno())
             os.dup2(log.fileno(), sys.stderr.fileno())
-            outcome = carry_out(pickle.loads(message["job"]), should_stop)
+            outcome = carry_out(order.job(), should_stop)
     except Exception as error:
         outcome = Outcome("failed", describe(error))
     outcomes.send(outcome)
@@ -87,14 +101,19 @@ def _is_alive(process: psutil.Process) -> bool:
         return False
 
 
-def _supervise(run: Any, heartbeat: Any, outcomes: Any, hang_seconds: float, owner: psutil.Process) -> Outcome:
+def _supervise(
+    run: Any, link: _Link, outcomes: Any, hang_seconds: float, stop_file: Path, owner: psutil.Process
+) -> Outcome:
     # Ticks are counted, not timed, so that a laptop's sleep is no hang.
     beats, quiet_ticks = 0, 0
     while not wait([outcomes, run.sentinel], _TICK_SECONDS):
         if not _is_alive(owner):
             kill_tree(run.pid)
             os._exit(1)  # nobody waits for a reply, and a plain exit unloads torch first
-        quiet_ticks, beats = quiet_ticks + 1 if heartbeat.value == beats else 0, heartbeat.value
+        if stop_file.exists():
+            link.stop.value = True
+        quiet_ticks = quiet_ticks + 1 if link.heartbeat.value == beats else 0
+        beats = link.heartbeat.value
         if quiet_ticks * _TICK_SECONDS > hang_seconds:
             reason = f"it took no step for {hang_seconds:g} seconds. Check the environment, or raise hang_seconds."
             return Outcome("failed", reason)
@@ -115,15 +134,16 @@ def main() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what libraries print is no reply
     if _PROCESSES.get_start_method() == "fork":
         _load_libraries()
-    heartbeat = _PROCESSES.RawValue("q")
+    link = _Link()
     while sys.stdin.buffer.peek(1) and _is_alive(owner):  # type: ignore[union-attr]
-        message = pickle.load(sys.stdin.buffer)
+        order, stop_file = pickle.load(sys.stdin.buffer)
+        link.stop.value = False
         outcomes, sender = _PROCESSES.Pipe(duplex=False)
-        run = _PROCESSES.Process(target=_run, args=(message, heartbeat, sender))
+        run = _PROCESSES.Process(target=_run, args=(order, link, sender))
         run.start()
         try:
-            pickle.dump(run.pid, replies)
-            outcome = _supervise(run, heartbeat, outcomes, message["hang_seconds"], owner)
+            pickle.dump(STARTED, replies)
+            outcome = _supervise(run, link, outcomes, order.hang_seconds, stop_file, owner)
         finally:
             if run.is_alive():
                 kill_tree(run.pid)

@@ -2,19 +2,23 @@
 
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Protocol
 
 from arcadelab.errors import InputError
+from arcadelab.results.record import RunRecord
 from arcadelab.study.job import Job, Outcome
+from arcadelab.workers.orders import Order
 from arcadelab.workers.worker import Worker
 
 _SECONDS_TO_CONNECT = 10
 
 
 class Pool(Protocol):
-    size: int  # how many jobs run at once
+    @property
+    def size(self) -> int:
+        """How many jobs can run at once now. A cluster's workers come and go."""
 
     def submit(self, job: Job) -> Future[Outcome]: ...
 
@@ -38,7 +42,7 @@ class LocalPool:
             self._workers.pop(thread).close()
         if thread not in self._workers:
             self._workers[thread] = Worker()
-        return self._workers[thread].run(job, self._closing.is_set)
+        return self._workers[thread].run(Order.of(job), job.record, self._closing.is_set)
 
     def close(self) -> None:
         self._closing.set()
@@ -59,12 +63,20 @@ class ClusterPool:
             self._client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(f"--scheduler: cannot reach {address} ({error}). Start `dask scheduler` there.") from None
-        self.size = max(1, sum(self._client.nthreads().values()))
         self._executor = self._client.get_executor(pure=False)
+
+    @property
+    def size(self) -> int:
+        """At least 1, so that a job is waiting for the first worker."""
+        if self._client.status == "running":
+            with suppress(OSError):  # the jobs' futures report a scheduler that is gone
+                return max(1, sum(self._client.nthreads().values()))
+        return 1
 
     def submit(self, job: Job) -> Future[Outcome]:
         job.folder.mkdir(parents=True, exist_ok=True)
-        future: Future[Outcome] = self._executor.submit(_run_on_dask_worker, replace(job, folder=job.folder.resolve()))
+        order = Order.of(replace(job, folder=job.folder.resolve()))
+        future: Future[Outcome] = self._executor.submit(_run_on_dask_worker, order, job.record)
         return future
 
     def close(self) -> None:
@@ -72,15 +84,19 @@ class ClusterPool:
         self._client.close()
 
 
-def _run_on_dask_worker(job: Job) -> Outcome:
+def _run_on_dask_worker(order: Order, record: RunRecord) -> Outcome:
     from distributed import get_worker
 
-    if not job.folder.is_dir():
+    if not order.folder.is_dir():
         return Outcome(
-            "failed", f"a Dask worker cannot see {job.folder}. Put --out on a folder that all machines share."
+            "failed", f"a Dask worker cannot see {order.folder}. Put --out on a folder that all machines share."
         )
     dask_worker = get_worker()
     task = dask_worker.state.tasks[dask_worker.get_current_task()]
     # Dask cannot interrupt a task. It marks it, once the command that wanted it has gone.
     with closing(Worker()) as worker:
-        return worker.run(job, lambda: task.state == "cancelled")
+        outcome = worker.run(order, record, lambda: task.state == "cancelled")
+    if outcome.status == "failed" and not order.working_folder.is_dir():
+        advice = f"Its Dask worker cannot see {order.working_folder}. Keep your modules and data in a shared folder."
+        return Outcome("failed", f"{outcome.message} {advice}")
+    return outcome

@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 
 from arcadelab.errors import InputError
-from arcadelab.machine import cores
+from arcadelab.machine.limits import cores
 from arcadelab.study.job import Job, Outcome
 from arcadelab.workers.capacity import workers_that_fit
 from arcadelab.workers.existing import add_newer_settings, state_of

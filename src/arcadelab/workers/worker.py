@@ -8,24 +8,25 @@ import sys
 import tempfile
 import threading
 import time
+import uuid
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
-
-import cloudpickle
-import psutil
 
 from arcadelab.errors import InputError
 from arcadelab.results.files import RECORD
-from arcadelab.results.record import read_record, write_record
-from arcadelab.study.job import Job, Outcome
-from arcadelab.workers.launcher import kill_tree
+from arcadelab.results.record import RunRecord, read_record, write_record
+from arcadelab.study.job import Outcome
+from arcadelab.workers.launcher import STARTED, kill_tree
+from arcadelab.workers.orders import Order
 
 _TICK_SECONDS = 0.1
 _SECONDS_TO_CHECKPOINT = 20
 ENVIRONMENT = {
     **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"),
     "PYTHONUNBUFFERED": "1",
+    "PYTORCH_NVML_BASED_CUDA_CHECK": "1",  # otherwise a library that only looks for a GPU spoils CUDA for the forks
     "PYGAME_HIDE_SUPPORT_PROMPT": "1",
     "SDL_VIDEODRIVER": "dummy",
     "SDL_AUDIODRIVER": "dummy",
@@ -50,7 +51,7 @@ class Worker:
             stderr=self._complaints,
             env=os.environ | ENVIRONMENT,
         )
-        self._replies: queue.SimpleQueue[int | Outcome | None] = queue.SimpleQueue()
+        self._replies: queue.SimpleQueue[str | Outcome | None] = queue.SimpleQueue()
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
 
@@ -64,23 +65,26 @@ class Worker:
                 self._replies.put(pickle.load(self._launcher.stdout))
         self._replies.put(None)
 
-    def run(self, job: Job, should_stop: Callable[[], bool]) -> Outcome:
-        """Once `should_stop`, the run has a few seconds to write a checkpoint."""
-        message = {"folder": job.folder, "hang_seconds": job.options.hang_seconds, "import_path": sys.path}
+    def run(self, order: Order, record: RunRecord, should_stop: Callable[[], bool]) -> Outcome:
+        """Once `should_stop`, the run has a few seconds to write a checkpoint. `record` is the job's."""
+        stop_file = Path(tempfile.gettempdir()) / f"arcadelab-stop-{uuid.uuid4().hex}"
         with suppress(OSError):  # a dead launcher is noticed below
-            pickle.dump(message | {"job": cloudpickle.dumps(job)}, self._launcher.stdin)
+            pickle.dump((order, stop_file), self._launcher.stdin)
             self._launcher.stdin.flush()
-        outcome = self._wait(should_stop)
+        try:
+            outcome = self._wait(should_stop, stop_file)
+        finally:
+            stop_file.unlink(missing_ok=True)
         if outcome.status == "failed" and should_stop():
             return Outcome("stopped")
         if outcome.status == "stopped" and not should_stop():
             outcome = Outcome("failed", "its process was stopped from outside. Run the same command again to go on.")
         if outcome.is_failure:
-            _mark_as_failed(job, outcome.message)
+            _mark_as_failed(order.folder, record, outcome.message)
         return outcome
 
-    def _wait(self, should_stop: Callable[[], bool]) -> Outcome:
-        pid, deadline = None, None
+    def _wait(self, should_stop: Callable[[], bool], stop_file: Path) -> Outcome:
+        has_started, deadline = False, None
         while True:
             with suppress(queue.Empty):
                 reply = self._replies.get(timeout=_TICK_SECONDS)
@@ -90,14 +94,14 @@ class Worker:
                     return reply
                 if reply is None:
                     return self._lost()
-                pid = reply
+                has_started = reply == STARTED
             if should_stop():
                 deadline = deadline or time.monotonic() + _SECONDS_TO_CHECKPOINT
-                if pid is None or time.monotonic() > deadline:
+                if not has_started or time.monotonic() > deadline:
                     self.kill()
                 else:
-                    with suppress(psutil.NoSuchProcess):
-                        psutil.Process(pid).terminate()
+                    with suppress(OSError):  # on a full disk the deadline ends the run
+                        stop_file.touch()
 
     def _lost(self) -> Outcome:
         status = self._launcher.wait()
@@ -119,8 +123,9 @@ class Worker:
                 file.close()
 
 
-def _mark_as_failed(job: Job, message: str) -> None:
+def _mark_as_failed(folder: Path, record: RunRecord, message: str) -> None:
     with suppress(OSError, InputError):  # on a full disk the message still reaches the terminal
-        record = read_record(job.folder) if (job.folder / RECORD).exists() else job.record
+        if (folder / RECORD).exists():
+            record = read_record(folder)
         if record.status != "finished":
-            write_record(job.folder, record.model_copy(update={"status": "failed", "error": message}))
+            write_record(folder, record.model_copy(update={"status": "failed", "error": message}))

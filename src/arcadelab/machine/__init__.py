@@ -1,6 +1,5 @@
 """Facts about this machine and this process."""
 
-import os
 import platform
 import re
 import signal
@@ -11,12 +10,9 @@ from typing import Any
 
 import psutil
 
+from arcadelab.machine import limits
+
 _PACKAGES = ("arcadelab", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "ale-py", "numpy", "numba")
-
-
-def cores() -> int:
-    """Those that this process may use, which under a cluster's scheduler are fewer than the machine has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def stop_signals() -> list[signal.Signals]:
@@ -41,7 +37,7 @@ def hardware() -> dict[str, Any]:
     named = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) if sys.platform == "linux" else None
     return {
         "cpu": named[1] if named else platform.processor() or platform.machine(),
-        "cores": cores(),
-        "memory_gb": round(psutil.virtual_memory().total / 2**30, 1),
+        "cores": limits.cores(),
+        "memory_gb": round(limits.total_memory_mb() / 1024, 1),
         "system": f"{platform.system()} {platform.machine()}",
     }
