@@ -38,6 +38,8 @@ def account() -> Iterator[Block]:
     (mario,) = comparisons("compare-mario")
     (mario_replay,) = comparisons("mario-dueling-ddqn")
     (no_bonus,) = comparisons("mario-no-flag-bonus")
+    forgetting = {each.title: each for each in comparisons("forgetting")}
+    on_one_processor = forgetting["space-survival"].by_processor["AMD EPYC with native bfloat16"]
     figures = {
         "space": {each.name: each for each in space.contenders},
         "timed": {each.name: each for each in side_by_side(space).contenders},
@@ -47,9 +49,8 @@ def account() -> Iterator[Block]:
         "generality": generality.learners_by_game(),
         "write_up": claim_studies.learners("space-claims"),
         "pixel": claim_studies.learners("pixel-claims"),
-        "replay": {
-            comparison.title: claim_studies.by_replay_size(comparison) for comparison in comparisons("forgetting")
-        },
+        "replay": {game: claim_studies.by_replay_size(each.learners) for game, each in forgetting.items()},
+        "replay_on_one_processor": claim_studies.by_replay_size(on_one_processor),
         "original": {pair.title: pair.contenders for study in originals.THEIR_AGENT for pair in originals.pairs(study)},
         "exact": {each.claim.measure: each.judgement.measured for each in claim_studies.judged("space-original")},
         "record": {record.game: record for record in RECORDS},

@@ -1,11 +1,11 @@
 """The tables of a study that tests claims."""
 
+from collections.abc import Iterable
 from functools import cache
 
 from arcadelab.report.blocks import Column, Table
 from arcadelab.report.claim_table import JudgedClaim, judge_claims
 from arcadelab.report.wording import fixed_format, whole
-from arcadelab.stats.comparisons import Comparison
 from arcadelab.stats.contenders import Contender, grouped, processors_of
 from publication.studies import comparisons, processors, results
 
@@ -22,9 +22,9 @@ def learners(study: str) -> dict[str, Contender]:
     return {each.game if len(entry) == 1 else each.agent: each for entry in entries for each in entry}
 
 
-def by_replay_size(comparison: Comparison) -> dict[int, Contender]:
+def by_replay_size(agents: Iterable[Contender]) -> dict[int, Contender]:
     """An agent with no replay has a size of 0."""
-    return {int(each.setup.agent.varied.get("buffer_size", 0)): each for each in comparison.learners}
+    return {int(each.setup.agent.varied.get("buffer_size", 0)): each for each in agents}
 
 
 def game_of(contender: Contender) -> str:

@@ -1,16 +1,49 @@
-"""The README's table of results."""
+"""The README's tables of results and of speeds."""
 
-import re
+import json
 
+from arcadelab.report.blocks import Column, Table
 from arcadelab.report.formats.layout import Layout
 from arcadelab.report.formats.markdown import table_markdown
 from publication.records import headline
 from publication.studies import ROOT
 
 README = ROOT / "README.md"
-_TABLE = re.compile(r"(?<=<!-- make report writes this table -->\n).*(?=<!-- end of the table -->)", re.DOTALL)
+_END = "<!-- end of the table -->"
+# The README's words for a row, its benchmark, and how the row's own description ends there.
+_SPEEDS = [
+    ("DQN with an MLP, 1 game", "stock SB3", "dqn_speed", "1 game, batch 64, float32"),
+    ("DQN with an MLP, 128 games", "stock SB3", "dqn_speed", "batch 512, float32"),
+    ("DQN with an MLP, 128 games, bfloat16", "stock SB3", "dqn_speed", "batch 512, bfloat16"),
+    ("DQN on Frogger", "stock SB3", "frogger_speed", "4 steps, float32"),
+    ("DQN on Frogger, bfloat16", "stock SB3", "frogger_speed", "4 steps, bfloat16"),
+    ("The replay on Frogger", "stock SB3", "replay_memory", "on frogger, against SB3's"),
+    ("Our NES emulator", "stable-retro", "mario_speed", "16 games: the compiled emulator against stable-retro"),
+]
 
 
 def current_readme() -> str:
-    before, after = _TABLE.split(README.read_text("utf-8"))
-    return before + table_markdown(headline(), Layout(ROOT, ())) + after
+    text = README.read_text("utf-8")
+    for marker, table in (("this table", headline()), ("these ratios", _speeds())):
+        start = f"<!-- make report writes {marker} -->\n"
+        before, rest = text.split(start)
+        _, after = rest.split(_END, 1)
+        text = before + start + table_markdown(table, Layout(ROOT, ())) + _END + after
+    return text
+
+
+def _speeds() -> Table:
+    columns = [
+        Column("What", [what for what, *_ in _SPEEDS]),
+        Column("Against", [peer for _, peer, *_ in _SPEEDS]),
+        Column("Ratio", [_ratio(benchmark, ending) for *_, benchmark, ending in _SPEEDS]),
+    ]
+    return Table("speeds", "Speeds", columns)
+
+
+def _ratio(benchmark: str, ending: str) -> str:
+    rows = json.loads((ROOT / f"benchmarks/recorded/{benchmark}.json").read_text("utf-8"))["rows"]
+    (row,) = (each for each in rows if each["what"].endswith(ending))
+    if row["unit"] == "bytes":
+        return f"{row['ratio']:.0f} times smaller"
+    return f"{row['ratio']:.1f} times as fast"

@@ -14,7 +14,7 @@ from arcadelab.report.tables import cost_tables, difference_tables, score_table
 from arcadelab.report.verdicts import verdict
 from arcadelab.stats.comparisons import Comparison
 from arcadelab.study.yaml_files import read_mapping
-from publication import claim_studies, generality, originals
+from publication import claim_studies, generality, originals, searches, small_tasks
 from publication.account import account
 from publication.records import RECORDS, headline, targets
 from publication.studies import (
@@ -48,13 +48,15 @@ def sections() -> list[Section]:
         *across_games(comparisons(*compared)),
         *map(_generality, filter(is_recorded, ["generality"])),
         *map(_claims, filter(is_recorded, CLAIM_STUDIES)),
+        searches.section(),
+        small_tasks.section(),
         _not_run(),
         _provenance(),
     ]
 
 
 def _records() -> Section:
-    shared = "Five of the ten Space Survival runs also count in its comparison. The agent was chosen on other seeds."
+    shared = "Five of the ten Space Survival runs also count in its comparison. The agent is chosen on other seeds."
     blocks: list[Block] = [headline(), targets(), Paragraph(shared), Heading("Training aids")]
     blocks.append(Paragraph("Scores are the games' own. Pixel agents see pixels only, and get no demonstration."))
     blocks.append(Bullets([f"{GAMES[record.game]}: {record.aids}" for record in RECORDS]))
@@ -132,11 +134,12 @@ def _not_run() -> Section:
 def _provenance() -> Section:
     studies = filter(is_recorded, PLANNED)
     text = (
-        "This page is built by make report from results/reference/. Runs shared the machine with each other and with "
-        "other work, so CPU times are rough. For every plot of one study, run: arcadelab report results/reference/STUDY"
+        "make report builds this page from results/reference/, with each table as CSV and LaTeX and each figure as "
+        "PDF. Runs share their machine with other work, so CPU times are rough. "
+        "For every plot of one study, run: arcadelab report results/reference/STUDY"
     )
     commands = (
-        "The commands below are as they were typed, and some reuse folders that have since changed. To train a study "
-        "afresh, run make STUDY. The commands of the two replay studies on Mario name them record-mario."
+        "The commands below are as recorded, and the folders that they reuse may not exist. To train a study afresh, "
+        "run make STUDY. The recorded commands of the two replay studies on Mario name them record-mario."
     )
     return Section("Provenance", [Paragraph(text), Paragraph(commands), *provenance(results(*studies), ()).blocks])

@@ -20,7 +20,8 @@ COMPARISONS = [f"compare-{game}" for game in GAMES]
 CLAIM_STUDIES = ["space-original", "space-claims", "space-ablation", "forgetting", "pixel-claims", "pixels-original"]
 RECORD_STUDIES = sorted(path.stem for path in ROOT.glob("experiments/record-*.yaml"))
 OTHER_MARIO_STUDIES = ["mario-dueling-ddqn", "mario-no-flag-bonus"]
-PLANNED = [*COMPARISONS, "generality", *RECORD_STUDIES, *CLAIM_STUDIES, *OTHER_MARIO_STUDIES, "long-5m", "long-40m"]
+OTHER_STUDIES = [*OTHER_MARIO_STUDIES, "every-agent-full", "space-recipes", "small-tasks", "long-5m", "long-40m"]
+PLANNED = [*COMPARISONS, "generality", *RECORD_STUDIES, *CLAIM_STUDIES, *OTHER_STUDIES]
 
 
 def is_recorded(study: str) -> bool:

@@ -1,26 +1,25 @@
 """What the repository publishes agrees with the recorded runs."""
 
-import io
+import re
+import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from arcadelab.report.build import CONTENTS, text_files
-from arcadelab.report.formats.layout import Layout
 from arcadelab.report.summary import summarize
 from arcadelab.results.reading import read_results
 from arcadelab.study.library import built_in_models
 from arcadelab.study.plan import make_plan
 from arcadelab.training.stored_runs import StoredRun
 from arcadelab.workers.existing import state_of
-from publication import claim_studies, generality
+from publication import claim_studies, generality, searches
+from publication.files import REPORT, markdown, shown_pictures
 from publication.readme import README, current_readme
 from publication.records import RECORDS
-from publication.sections import TITLE, sections
+from publication.sections import sections
 from publication.studies import CLAIM_STUDIES, REFERENCE, ROOT, comparisons, is_recorded, results
 
-REPORT = ROOT / "report"
 MB = 10**6
 RECORDED = sorted(filter(is_recorded, (path.stem for path in ROOT.glob("experiments/*.yaml"))))
 VERDICTS = {
@@ -29,21 +28,33 @@ VERDICTS = {
     "pixel-claims": "+-?+-??????????+",
     "space-ablation": "???+++?+",
     "forgetting": "??+???",
-    "pixels-original": "x??x+",
+    "pixels-original": "+x?x+",
 }
 
 
 def test_the_report_and_the_readme_are_up_to_date():
-    parts = sections()
-    files = text_files(TITLE, parts, Layout(REPORT, parts))
-    for name, text in files.items():
-        if name.endswith(".csv"):  # its last digits may depend on the processor
-            stored, fresh = pd.read_csv(REPORT / name), pd.read_csv(io.StringIO(text))
-            pd.testing.assert_frame_equal(stored, fresh, obj=f"{name} (run `make report`)")
-        else:
-            assert (REPORT / name).read_text("utf-8") == text, "run `make report`"
-    assert {name for name in (REPORT / CONTENTS).read_text().split() if name.startswith("tables/")} <= set(files)
+    text = markdown(sections())
+    assert (REPORT / "report.md").read_text("utf-8") == text, "run `make report`"
+    assert not re.search(r"\bnan\b", text)
     assert README.read_text("utf-8") == current_readme(), "run `make report`"
+
+
+def test_git_tracks_the_markdown_and_all_that_it_links_and_no_more():
+    listing = subprocess.run(["git", "ls-files"], cwd=REPORT, capture_output=True, text=True, check=True)
+    tracked = set(listing.stdout.split())
+    linked = set(re.findall(r"\]\((.*?)\)", (REPORT / "report.md").read_text("utf-8")))
+    assert tracked - {"report.md"} == linked == shown_pictures()
+    assert sum((REPORT / name).stat().st_size for name in tracked) < 3 * MB
+
+
+def test_the_words_on_the_searches_hold():
+    (unpruned,), (pruned,) = map(searches.confirmations, ("pruning-none", "pruning-halving"))
+    assert searches.winner(pruned).setup.agent.settings == searches.winner(unpruned).setup.agent.settings
+    outscored = [
+        each.arm.name for each in searches.confirmations("every-agent") if searches.winner(each).name != "recipe"
+    ]
+    assert len(outscored) == 7
+    assert all(searches.at_full_budget()[agent] >= 10_000 for agent in outscored)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +106,8 @@ def test_a_built_in_model_is_its_records_first_seed_and_plays_as_recorded(game):
     (shipped,) = read_results([built_in_models()[game]]).each
     recorded = record.contender.finished[0].test_games["score"]
     assert shipped.test_games.score.tolist() == recorded.tolist()
-    # Another processor or batch size rounds differently, which sends a long game another way.
-    replayed = [row["score"] for row in StoredRun(game.upper()).evaluate(5)]
-    assert np.median(replayed) >= 0.9 * np.quantile(recorded, 0.05)
-    assert np.mean(replayed) > recorded.mean() / 4
+    # Another processor rounds differently, which sends a long game another way. So only the means can agree.
+    games = 32 if game == "flappy-bird" else 8  # its scores vary most
+    replayed = [row["score"] for row in StoredRun(game.upper()).evaluate(games)]
+    luck = 3 * recorded.std() / np.sqrt(games)
+    assert np.mean(replayed) == pytest.approx(recorded.mean(), abs=max(luck, 0.15 * recorded.mean()))

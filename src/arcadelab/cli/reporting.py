@@ -16,7 +16,11 @@ def print_summary(summary: Any, verdicts: list[str]) -> None:
         ]
         for row in summary.itertuples()
     ]
-    console().print("", table(["game", "agent", "seeds", "score", "95% interval", "success", "CPU", "MB"], rows), "")
+    headings = ["game", "agent", "seeds", "score", "95% interval", "success", "CPU", "MB"]
+    if summary.loc[summary.seeds > 0, "processor"].nunique() > 1:  # costs mean nothing without it then
+        headings.append("processor")
+        rows = [[*row, processor] for row, processor in zip(rows, summary.processor, strict=True)]
+    console().print("", table(headings, rows), "")
     for verdict in verdicts:
         print(printable(verdict))
 

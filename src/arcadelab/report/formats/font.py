@@ -1,4 +1,8 @@
-"""A slim copy of Matplotlib's font. Cutting the full one down for each PDF would take half of a report's time."""
+"""A slim copy of Matplotlib's font.
+
+Matplotlib cuts the full font down again for each PDF. With this copy a figure takes 0.31 CPU seconds, and 0.46 without
+(the five main figures of compare-flappy-bird).
+"""
 
 import atexit
 from functools import cache
