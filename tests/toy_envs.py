@@ -11,7 +11,10 @@ from gymnasium import spaces
 
 
 class Counter(gym.Env):
-    """Each step pays 1, and a game lasts `length` steps. After `trouble_at` steps, `trouble` strikes."""
+    """Each step pays 1, and a game lasts `length` steps. After `trouble_at` steps, `trouble` strikes.
+
+    It spares games with small seeds, which are those of the check before training.
+    """
 
     observation_space = spaces.Box(0, 1, (1,))
     action_space = spaces.Discrete(2)
@@ -22,13 +25,14 @@ class Counter(gym.Env):
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
-        self.time = 0
+        self.time, self.spared = 0, self.np_random_seed < 1000
         return np.zeros(1, np.float32), {}
 
     def step(self, action):
         self.steps, self.time = self.steps + 1, self.time + 1
         reward = 1.0
-        if self.steps > self.trouble_at and not (self.unless_file and Path(self.unless_file).exists()):
+        repaired = self.unless_file and Path(self.unless_file).exists()
+        if self.steps > self.trouble_at and not self.spared and not repaired:
             if self.trouble == "raise":
                 raise RuntimeError("the reactor melted")
             if self.trouble == "hang":
@@ -67,6 +71,13 @@ class Noisy(gym.Env):
         self.place = state["place"]
 
 
+class Windy(Counter):
+    """Draws on NumPy's global stream at every step, and cannot save its state."""
+
+    def step(self, action):
+        return np.float32([np.random.random()]), 1.0, False, False, {}
+
+
 class Riddle(gym.Env):
     """Dict observations, and actions that start at 5. The right answer is 5 plus the hint."""
 
@@ -98,4 +109,5 @@ class Screen(Counter):
 
 for toy in (Counter, Riddle, Screen):
     gym.register(f"{toy.__name__}-v0", toy)
+gym.register("Windy-v0", Windy, max_episode_steps=1000)
 gym.register("Noisy-v0", Noisy, max_episode_steps=7)

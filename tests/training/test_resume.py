@@ -107,8 +107,16 @@ def test_an_outside_game_that_saves_its_state_resumes_exactly(tmp_path):
     assert_same_run(finish(job), whole)
 
 
+@pytest.mark.parametrize(("game", "agent"), [("CartPole-v1", "ddqn"), ("Pendulum-v1", "ppo")])
+def test_a_seeded_outside_game_resumes_exactly_with_no_state_of_its_own(tmp_path, game, agent):
+    whole, job = twins(tmp_path, game, {"agent": agent, **AGENTS[agent]})
+    assert carry_out(job, after(30)).status == "stopped"
+    assert_same_run(finish(job), whole)
+    assert record_of(job.folder)["resumed_exactly"]
+
+
 def test_an_outside_game_that_cannot_resumes_at_fresh_episodes_and_says_so(tmp_path):
-    job = one_job(tmp_path, "CartPole-v1", {"agent": "ddqn", **REPLAY}, steps=160, evaluation=EVALUATION)
+    job = one_job(tmp_path, "toy_envs:Windy-v0", {"agent": "ddqn", **REPLAY}, steps=160, evaluation=EVALUATION)
     assert carry_out(job, after(30)).status == "stopped"
     record = record_of(finish(job))
     assert (record["steps"], len(record["resumed_at"]), record["resumed_exactly"]) == (160, 1, False)

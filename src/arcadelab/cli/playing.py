@@ -56,8 +56,11 @@ def evaluate_run(folder: Path, episodes: int | None, as_json: bool, trust: bool)
 def watch_run(
     folder: Path, video: Path | None, episode: int, seconds: float | None, agent_view: bool, trust: bool
 ) -> None:
+    from arcadelab.envs.display import require_display, show, write_video
+
+    if not video:
+        require_display()
     run = _open(folder)
-    from arcadelab.envs.display import show, write_video
     from arcadelab.training.evaluation import choose
     from arcadelab.training.seeds import game_seeds, seed_globals
     from arcadelab.training.videos import pictures_of

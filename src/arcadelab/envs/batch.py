@@ -1,6 +1,7 @@
 """The one interface that every game implements: many copies of it, stepped together."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,10 @@ class Step(NamedTuple):
     terminated: np.ndarray  # the whole game is over
     truncated: np.ndarray  # it hit a time limit, and is not terminated
     life_ended: np.ndarray  # a training episode ends here although the game goes on
+
+
+class CannotResume(Exception):
+    """The saved games could not be brought back as they were, and need new starts."""
 
 
 class GameBatch(ABC):
@@ -57,15 +62,21 @@ class GameBatch(ABC):
         """What a person would see, as height x width x RGB, or None if the game cannot be drawn. Changes no state."""
 
     @abstractmethod
-    def state_dict(self) -> dict[str, Any] | None:
-        """A copy of all that the future depends on, or None if the game cannot be saved.
+    def state_dict(self) -> dict[str, Any]:
+        """A copy of all that the future depends on.
 
         It holds only arrays, bytes, and what JSON holds. Tuples come back as lists.
         """
 
     @abstractmethod
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        """Continue from `state_dict`, perhaps in a new process and on a batch that was never started."""
+        """Continue from `state_dict`, perhaps in a new process and on a batch that was never started.
+
+        Raises CannotResume.
+        """
+
+    def while_replaying(self, on_step: Callable[[], Any]) -> None:  # noqa: B027 (most games load at once)
+        """Where `load_state_dict` plays games again from their start, it is to call this at each step."""
 
     def provenance(self) -> dict[str, str]:
         """Facts to record with each run, such as a ROM's hash."""

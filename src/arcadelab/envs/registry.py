@@ -74,8 +74,8 @@ def _make_source(game: str, settings: PixelSettings, size: int) -> "FrameSource"
 
             return FlappyBirdSource(settings, size)
         case OutsidePixelSettings():
-            from arcadelab.envs.outside.batch import make_outside_env
+            from arcadelab.envs.outside.env import make_env
             from arcadelab.envs.outside.source import OutsideSource
 
-            return OutsideSource([make_outside_env(game, settings.kwargs) for _ in range(size)], settings)
+            return OutsideSource([make_env(game, settings.kwargs) for _ in range(size)], settings)
     raise TypeError(f"{type(settings).__name__} has no simulator")

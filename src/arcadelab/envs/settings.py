@@ -14,6 +14,8 @@ class GameSettings(Settings):
     training_aids: ClassVar[frozenset[str]] = frozenset({"reward_scale"})
     # For `arcadelab play`: pygame key names -> action. The entry that matches the most held keys wins; else action 0.
     keys: ClassVar[dict[tuple[str, ...], int]] = {}
+    # Measured: what a row of 84 pixels compresses to in replay memory. A plan plays a game that does not say.
+    bytes_per_row: ClassVar[float | None] = None
 
     frame_skip: int = Field(default=1, ge=1, le=1000)
     """Frames for which each action is repeated."""

@@ -6,7 +6,7 @@ import gymnasium as gym
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from arcadelab.envs.batch import GameBatch, Step
+from arcadelab.envs.batch import CannotResume, GameBatch, Step
 from arcadelab.envs.registry import make_batch, settings_class
 
 
@@ -20,6 +20,7 @@ class GameVecEnv(VecEnv):
         self._playing = np.ones(batch.size, dtype=bool)
         self._returns = np.zeros(batch.size)
         self._lengths = np.zeros(batch.size, dtype=np.int64)
+        self._reports_success = False  # once any game has, one that reports nothing has failed
         self.seed(seed)
 
     def seed(self, seed: int | None = None) -> list[int | None]:
@@ -53,8 +54,9 @@ class GameVecEnv(VecEnv):
         if not (step.terminated[index] or step.truncated[index]):
             return
         success = self.batch.success(index)
-        if success is not None:
-            info["is_success"] = success
+        self._reports_success |= success is not None
+        if self._reports_success:
+            success = info["is_success"] = bool(success)
         reward, length = float(self._returns[index]), int(self._lengths[index])
         info["episode"] = {"r": reward, "l": length, "score": info["score"], "success": success}
         info["episode"] |= self.batch.extras(index)
@@ -65,15 +67,20 @@ class GameVecEnv(VecEnv):
             "games": self.batch.state_dict(),
             "dealer": self._dealer.bit_generator.state,
             "returns": self._returns.copy(),
+            "reports_success": self._reports_success,
             "lengths": self._lengths.copy(),
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> bool:
         """Returns whether the games continue in mid-episode. If not, they need a `reset`."""
         self._dealer.bit_generator.state = state["dealer"]
-        if state["games"] is None:
+        self._reports_success = state.get("reports_success", False)
+        if state["games"] is None:  # version 0.1 could not save most outside games
             return False
-        self.batch.load_state_dict(state["games"])
+        try:
+            self.batch.load_state_dict(state["games"])
+        except CannotResume:
+            return False
         self._returns[:], self._lengths[:] = state["returns"], state["lengths"]
         return True
 

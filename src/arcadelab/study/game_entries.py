@@ -6,17 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import gymnasium as gym
-
-from arcadelab.envs.registry import GAMES, settings_class
+from arcadelab.envs.names import known_game
+from arcadelab.envs.registry import settings_class
 from arcadelab.envs.settings import GameSettings
-from arcadelab.errors import InputError, suggest
+from arcadelab.errors import InputError
 from arcadelab.paths import user_path
 from arcadelab.results.record import Budget, GameRecord
 from arcadelab.settings import Settings
 from arcadelab.study.budgets import BUDGET_KEYS, budget_override, last_budget
 from arcadelab.study.entries import Entry, variant_name
-from arcadelab.study.layers import Layers, shorten, split
+from arcadelab.study.layers import Layers, split
 from arcadelab.study.library import GAME_FILES, files_of, is_yaml_path
 from arcadelab.study.overrides import SOURCE, Overrides
 from arcadelab.study.schema import Evaluation, GameTerms, Study
@@ -87,17 +86,10 @@ def _game_file(level: _Level, folder: Path, seen: list[Path]) -> Path | None:
 
 
 def _kind(level: _Level) -> str:
-    name = level.terms.game
-    if ":" in name:
-        return name
-    if name.casefold().startswith("ale/"):
-        import ale_py  # noqa: F401 (registers the ids)
-    known = {each.casefold(): each for each in (*gym.registry, *GAMES)}
-    if name.casefold() not in known:
-        otherwise = "Give a name from `arcadelab list`, a Gymnasium id or module:id."
-        hint = suggest(name, [*files_of(GAME_FILES), *known.values()], otherwise)
-        raise InputError(f"{level.source}: game: '{shorten(name)}' is unknown. {hint}")
-    return known[name.casefold()]
+    try:
+        return known_game(level.terms.game, files_of(GAME_FILES))
+    except InputError as error:
+        raise InputError(f"{level.source}: game: {error}") from None
 
 
 def allow_project_imports() -> None:

@@ -129,6 +129,7 @@ def _plays(entry: Entry, game: Game) -> bool:
 def _jobs_of(game: Game, agents: list[Entry], study: Study, overrides: Overrides, command: str) -> list[Job]:
     entries = [entry for entry in agents if _plays(entry, game)]
     found = probe(game)
+    game = replace(game, settings=found.settings)
     contenders = [each for entry in entries for each in resolve_contenders(entry, game, found.task, overrides)]
     _refuse_namesakes(contenders)
     return [_job(game, contender, found, study, command) for contender in contenders]

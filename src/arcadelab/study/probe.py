@@ -1,4 +1,4 @@
-"""Opening a game once before any training, to learn its spaces and how well its frames compress."""
+"""Opening a game before any training, to check it and to learn its spaces and how well its frames compress."""
 
 from contextlib import closing
 from dataclasses import dataclass
@@ -10,7 +10,9 @@ import numpy as np
 from arcadelab.agents.replay.frames import compress
 from arcadelab.agents.task import Task
 from arcadelab.envs.batch import GameBatch
-from arcadelab.envs.registry import GAMES, make_batch
+from arcadelab.envs.outside.checking import checked
+from arcadelab.envs.outside.settings import AnyOutsideSettings
+from arcadelab.envs.registry import make_batch
 from arcadelab.envs.settings import GameSettings
 from arcadelab.errors import InputError
 from arcadelab.study.game_entries import Game, allow_project_imports
@@ -24,6 +26,7 @@ class Probe:
     bytes_per_frame: float | None  # compressed, for images
     spec: Any  # of an id that this process registered, which a worker would not know
     definitions: tuple[type, ...]  # see GameBatch.definitions
+    settings: GameSettings  # the game's, with what the check of an outside game settled
 
 
 def task_of(batch: GameBatch, settings: GameSettings) -> Task:
@@ -34,26 +37,31 @@ def task_of(batch: GameBatch, settings: GameSettings) -> Task:
 def probe(game: Game) -> Probe:
     if ":" in game.kind:
         allow_project_imports()
+    settings = game.settings
     try:
-        with closing(make_batch(game.kind, game.settings, 1)) as batch:
-            task, definitions = task_of(batch, game.settings), tuple(batch.definitions())
-            # Playing a built-in game also compiles it, once for all workers.
-            frames = _sample_frames(batch, task) if task.has_images or game.kind in GAMES else []
+        if isinstance(settings, AnyOutsideSettings):
+            settings = checked(game.kind, settings)
+        with closing(make_batch(game.kind, settings, 1)) as batch:
+            task, definitions = task_of(batch, settings), tuple(batch.definitions())
+            bytes_per_frame = _bytes_per_frame(batch, settings, task) if task.has_images else None
     except InputError as error:
         raise InputError(f"{game.source}: {error}") from None
     except Exception as error:
         raise InputError(f"{game.source}: '{game.kind}' raised {type(error).__name__}: {error}") from error
-    sizes = [len(compress(frame)) for frame in frames]
-    return Probe(task, float(np.mean(sizes)) if task.has_images else None, gym.registry.get(game.kind), definitions)
+    return Probe(task, bytes_per_frame, gym.registry.get(game.kind), definitions, settings)
 
 
-def _sample_frames(batch: GameBatch, task: Task) -> list[bytes]:
+def _bytes_per_frame(batch: GameBatch, settings: GameSettings, task: Task) -> float:
+    channels, height, width = task.observation_space.shape
+    channels = task.channels_per_frame or channels
+    if settings.bytes_per_row is not None:  # playing a built-in game would compile it
+        return settings.bytes_per_row * channels * height * max(1, width / 84)
     batch.action_space.seed(0)
     batch.start(0, 0)
-    frames = []
+    sizes = []
     for _ in range(_SAMPLED_STEPS):
         step = batch.step(np.array([batch.action_space.sample()]), np.ones(1, bool))
-        frames.append(step.observations[0, -(task.channels_per_frame or len(step.observations[0])) :].tobytes())
+        sizes.append(len(compress(step.observations[0, -channels:].tobytes())))
         if step.terminated[0] or step.truncated[0]:
             break
-    return frames
+    return float(np.mean(sizes))

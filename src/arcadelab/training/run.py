@@ -14,6 +14,7 @@ from arcadelab.agents.bodies import has_native_bfloat16
 from arcadelab.agents.build import build_agent, count_parameters
 from arcadelab.agents.settings import LearnerSettings
 from arcadelab.envs.batch import GameBatch
+from arcadelab.envs.compiling import warm_up
 from arcadelab.envs.registry import make_batch
 from arcadelab.envs.vec_env import GameVecEnv
 from arcadelab.errors import InputError, is_disk_full
@@ -69,7 +70,8 @@ class _Run:
         gamma = getattr(job.agent, "gamma", 1.0)
         self._evaluator = Evaluator(self._kind, job.game, job.evaluation, gamma, self._on_evaluation_step)
         self._checkpoints = Checkpoints(job.folder)
-        batch.start(0, 0)  # a game has extras once it has begun
+        warm_up(self._kind, batch)  # also, a game has extras once it has begun
+        batch.while_replaying(should_stop)  # which shows that the run is alive
         logs = RunLogs(job.folder, list(batch.extras(0)))
         state = self._checkpoints.load(lambda state: logs.hold(state["journal"]["positions"]))
         self._recorder = Recorder(job.folder, _described(job, batch, self._agent), logs, state and state["journal"])

@@ -3,6 +3,7 @@
 import io
 import pickle
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,8 @@ class StoredRun:
             settings = self._section("agent").validate(AGENTS[self.record.agent.kind].settings)
             self.raw_space, actions = (space_from_json(stored[key]) for key in ("observation_space", "action_space"))
             self.first_action = int(stored["first_action"])
-            observations: Any = network_space(self.raw_space)
+            self.scale_images = bool(self.record.game.settings.get("scale_images"))
+            observations: Any = network_space(self.raw_space, scale_images=self.scale_images)
             self.policy = build_policy(settings, Task(observations, actions, stored["layout"]))
         except InputError:
             raise
@@ -79,6 +81,7 @@ class RawPolicy:
 
     def __init__(self, run: StoredRun) -> None:
         self.policy, self.observation_space, self._first_action = run.policy, run.raw_space, run.first_action
+        self._for_network = partial(network_observation, run.raw_space, scale_images=run.scale_images)
 
     def predict(
         self, observation: Any, state: Any = None, episode_start: Any = None, deterministic: bool = False
@@ -86,9 +89,9 @@ class RawPolicy:
         space = self.observation_space
         count = _batch_size(space, observation)
         if count is None:
-            inputs = network_observation(space, observation)
+            inputs = self._for_network(observation)
         else:
-            inputs = np.stack([network_observation(space, _row(space, observation, row)) for row in range(count)])
+            inputs = np.stack([self._for_network(_row(space, observation, row)) for row in range(count)])
         actions, state = self.policy.predict(inputs, state, episode_start, deterministic)
         return actions + self._first_action, state
 

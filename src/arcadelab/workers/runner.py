@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 
+from arcadelab.envs.compiling import compile_games
 from arcadelab.errors import InputError
 from arcadelab.machine.limits import cores
 from arcadelab.study.job import Job, Outcome
@@ -38,6 +39,7 @@ def open_pool(jobs: Sequence[Job], workers: int | None, scheduler: str | None, o
     """A pool in which the largest of these jobs fit together."""
     if workers is not None and workers < 1:
         raise InputError(f"--workers: should be 1 or more, not {workers}.")
+    compile_games((job.record.game.kind, job.game) for job in jobs)
     if scheduler:
         return ClusterPool(scheduler)
     _refuse_missing_gpu(jobs)

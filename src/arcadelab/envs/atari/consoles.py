@@ -1,8 +1,9 @@
-"""The emulators behind a batch of Atari games, and the colours of their screens."""
+"""The emulators behind a batch of Atari games."""
 
-import numpy as np
+from collections.abc import Callable
+from typing import Any
+
 from ale_py import ALEInterface, ALEState, LoggerMode
-from numba import njit
 
 # Loading an emulator takes as long as about this many swaps of one game's state for another's.
 SWAPS_PER_LOAD = 2000
@@ -17,14 +18,59 @@ def load_console(rom: str) -> ALEInterface:
     return console
 
 
-class Consoles:
-    """Games share one emulator at first, so a short evaluation starts at once. One that plays on gets its own."""
+class OwnConsoles:
+    """An emulator for each game, which resumes by playing its inputs again.
+
+    ALE's saved states leave out part of several games, such as Qbert, Tetris, TicTacToe3D and MiniatureGolf.
+    """
+
+    def __init__(self, rom: str, first: ALEInterface, size: int) -> None:
+        self._consoles = [first, *(load_console(rom) for _ in range(size - 1))]
+        self._as_loaded = first.cloneState(include_rng=True)
+        self._inputs: list[bytearray | None] = [None] * size  # a byte for each frame since the reset
+
+    def of(self, index: int) -> ALEInterface:
+        return self._consoles[index]
+
+    def restart(self, index: int) -> None:
+        # Neither is enough alone: a reset keeps some of the memory, and a saved state leaves out other parts.
+        self._consoles[index].restoreState(self._as_loaded)
+        self._consoles[index].reset_game()
+        self._inputs[index] = bytearray()
+
+    def act(self, index: int, action: int) -> int:
+        if (inputs := self._inputs[index]) is not None:
+            inputs.append(action)
+        return int(self._consoles[index].act(action))
+
+    def state_dict(self) -> dict[str, Any]:
+        states = [console.cloneState().serialize() for console in self._consoles]
+        return {"consoles": states, "inputs": [None if each is None else bytes(each) for each in self._inputs]}
+
+    def load_state_dict(self, state: dict[str, Any], on_step: Callable[[], Any]) -> None:
+        for index, inputs in enumerate(state.get("inputs") or [None] * len(self._consoles)):
+            if inputs is None:  # the game was begun by version 0.1
+                self._consoles[index].restoreState(ALEState(state["consoles"][index]))
+                self._inputs[index] = None
+                continue
+            self.restart(index)
+            on_step()
+            for action in inputs:
+                self.act(index, action)
+
+
+class SharedConsoles:
+    """Games share one emulator at first, so a short evaluation starts at once. One that plays on gets its own.
+
+    Only for a game that ALE's saved states hold whole. A restart returns to the state in which `shared` came.
+    """
 
     def __init__(self, rom: str, shared: ALEInterface, size: int) -> None:
         self._rom, self._shared = rom, shared
         self._own: dict[int, ALEInterface] = {}
         self._on_shared: int | None = None
-        self._parked = [shared.cloneState()] * size
+        self._beginning = shared.cloneState()
+        self._parked = [self._beginning] * size
         self._swaps = [0] * size
 
     def of(self, index: int) -> ALEInterface:
@@ -55,32 +101,15 @@ class Consoles:
         if (console := self._holder(index)) is not None:
             console.restoreState(state)
 
+    def restart(self, index: int) -> None:
+        self.restore(index, self._beginning)
 
-class Palette:
-    """ALE gives colour codes far faster than RGB, but not its palette. So each colour is noted when it first shows."""
+    def act(self, index: int, action: int) -> int:
+        return int(self.of(index).act(action))
 
-    def __init__(self) -> None:
-        self.colours = np.zeros((256, 3), dtype=np.uint8)  # right from the start for code 0, which is black
-        self.known = np.zeros(256, dtype=bool)
+    def state_dict(self) -> dict[str, Any]:
+        return {"consoles": [self.save(index).serialize() for index in range(len(self._parked))]}
 
-    def learn(self, console: ALEInterface, screen: np.ndarray, earlier_screen: np.ndarray) -> bool:
-        """Returns whether the console's current `screen` held a new colour. Those of `earlier_screen` are known."""
-        if _all_known(screen, earlier_screen, self.known):
-            return False
-        self.note(screen, console.getScreenRGB())
-        return True
-
-    def note(self, codes: np.ndarray, colours: np.ndarray) -> None:
-        self.colours[codes], self.known[codes] = colours, True
-
-
-@njit(cache=True)
-def _all_known(screen: np.ndarray, earlier_screen: np.ndarray, known: np.ndarray) -> bool:
-    codes = screen.reshape(-1)
-    runs, earlier_runs = codes.view(np.uint64), earlier_screen.reshape(-1).view(np.uint64)
-    for run in range(len(runs)):  # eight pixels at a time, since few of them change
-        if runs[run] != earlier_runs[run]:
-            for x in range(8 * run, 8 * run + 8):
-                if not known[codes[x]]:
-                    return False
-    return True
+    def load_state_dict(self, state: dict[str, Any], on_step: Callable[[], Any]) -> None:
+        for index, saved in enumerate(state["consoles"]):
+            self.restore(index, ALEState(saved))

@@ -30,6 +30,7 @@ class AtariSettings(PixelSettings):
 class FroggerSettings(AtariSettings):
     training_aids: ClassVar[frozenset[str]] = AtariSettings.training_aids | {"retreat_penalty"}
     keys: ClassVar[dict[tuple[str, ...], int]] = {("up",): 1, ("right",): 2, ("left",): 3, ("down",): 4}
+    bytes_per_row = 13
 
     crop: Crop = (13, 181, 8, 152)
     """The part of the screen to keep, as [top, bottom, left, right] in pixels: the playfield. `none` keeps it all."""

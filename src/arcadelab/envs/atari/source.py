@@ -1,28 +1,23 @@
 """Any Atari game as a source of frames."""
 
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from ale_py import ALEInterface, ALEState, roms
+from ale_py import ALEInterface, roms
 
-from arcadelab.envs.atari.consoles import Consoles, Palette, load_console
+from arcadelab.envs.atari.consoles import OwnConsoles, SharedConsoles, load_console
+from arcadelab.envs.atari.palette import Palette
 from arcadelab.envs.atari.settings import AtariSettings
 from arcadelab.envs.pixels.source import LAST, PREVIOUS, FrameByFrame
 from arcadelab.envs.pixels.view import View
 from arcadelab.errors import InputError, suggest
 
 _MAX_FRAMES = 108_000  # half an hour, ALE's usual limit
-_NOOP = 0
-
-
-class _Opening(NamedTuple):
-    state: ALEState
-    lives: int
-    screens: np.ndarray
-    frames: np.ndarray
+NOOP = 0
 
 
 def _rom_path(game: str) -> str:
@@ -36,47 +31,37 @@ class AtariSource(FrameByFrame):
     """The console has no randomness: games differ by their wait and their sticky actions."""
 
     frames_per_second = 60
-    intro_frames = 0  # how long the game ignores input after a reset
 
     def __init__(self, game: str, settings: AtariSettings, size: int) -> None:
         self._rom = _rom_path(game)
         console = load_console(self._rom)
         self._actions = console.getMinimalActionSet() if settings.actions == "minimal" else console.getLegalActionSet()
+        self._codes = [int(each.value) for each in self._actions]
         self.action_space = gym.spaces.Discrete(len(self._actions))
         self.view = View(settings, *console.getScreenDims())
         self.scores = np.zeros(size)
-        console.reset_game()
-        for _ in range(self.intro_frames - 2):
-            console.act(_NOOP)
-        self._two_frames_early = console.cloneState()  # a restored state has no screen until frames have run
-        self._openings: dict[int, _Opening] = {}
-        self.consoles = Consoles(self._rom, console, size)
+        self.consoles = self._open_consoles(console, size)
+        self._on_replayed_step: Callable[[], Any] = lambda: None
         self._palette = Palette()
         self._shades = self.view.shades(self._palette.colours)
         self._screens = np.zeros((size, 2, *console.getScreenDims()), dtype=np.uint8)  # the last two shown
         self._lives, self._frames_played = [0] * size, [0] * size
 
-    def start(self, index: int, seed: int, wait: int, frames: np.ndarray) -> None:
-        if wait not in self._openings:
-            self._openings[wait] = self._play_opening(index, wait)
-        state, self._lives[index], self._screens[index], frames[:] = self._openings[wait]
-        self.consoles.restore(index, state)
-        self._frames_played[index] = 0
+    def _open_consoles(self, first: ALEInterface, size: int) -> OwnConsoles | SharedConsoles:
+        return OwnConsoles(self._rom, first, size)
 
-    def _play_opening(self, index: int, wait: int) -> _Opening:
-        self.consoles.restore(index, self._two_frames_early)
-        console = self.consoles.of(index)
+    def start(self, index: int, seed: int, wait: int, frames: np.ndarray) -> None:
+        self.consoles.restart(index)
         for _ in range(wait):
-            console.act(_NOOP)
-        frames = np.empty((2, *self.view.shape), dtype=np.uint8)
+            self.consoles.act(index, NOOP)
         for place in (PREVIOUS, LAST):
-            console.act(_NOOP)
+            self.consoles.act(index, NOOP)
             self.show(index, frames[place])
-        return _Opening(console.cloneState(), console.lives(), self._screens[index].copy(), frames)
+        self._lives[index], self._frames_played[index] = self.consoles.of(index).lives(), 0
 
     def advance(self, index: int, action: int) -> tuple[float, bool, bool, bool]:
+        reward = self.consoles.act(index, self._codes[action])
         console = self.consoles.of(index)
-        reward = console.act(self._actions[action])
         if reward:
             self.scores[index] += reward
         lives_before, self._lives[index] = self._lives[index], console.lives()
@@ -104,7 +89,7 @@ class AtariSource(FrameByFrame):
 
     def state_dict(self) -> dict[str, Any]:
         return {
-            "consoles": [self.consoles.save(index).serialize() for index in range(len(self.scores))],
+            **self.consoles.state_dict(),
             "lives": list(self._lives),
             "frames_played": list(self._frames_played),
             "screens": self._screens.copy(),
@@ -112,12 +97,14 @@ class AtariSource(FrameByFrame):
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        for index, saved in enumerate(state["consoles"]):
-            self.consoles.restore(index, ALEState(saved))
+        self.consoles.load_state_dict(state, self._on_replayed_step)
         self._lives, self._frames_played = list(state["lives"]), list(state["frames_played"])
         self._screens[:] = state["screens"]
         self._palette.note(self._screens, state["colours"][self._screens])
         self._shades = self.view.shades(self._palette.colours)
+
+    def while_replaying(self, on_step: Callable[[], Any]) -> None:
+        self._on_replayed_step = on_step
 
     def definitions(self) -> list[type]:
         return [ALEInterface]

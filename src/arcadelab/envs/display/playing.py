@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from arcadelab.envs.batch import GameBatch
-from arcadelab.envs.display.window import QUIT_KEY, Window
+from arcadelab.envs.display.window import QUIT_KEY, Window, require_display
 from arcadelab.envs.registry import make_batch
 from arcadelab.envs.settings import GameSettings
 from arcadelab.errors import InputError
@@ -28,6 +28,7 @@ def play(game: str, settings: GameSettings) -> None:
     settings = settings.for_people()
     if not settings.keys:
         raise InputError(f"'{game}' has no keyboard controls. Play one of the built-in games.")
+    require_display()  # before the game is compiled
     with (
         closing(make_batch(game, settings, 1, draw=True)) as batch,
         closing(Window(f"arcadelab: {game}", batch.steps_per_second)) as window,

@@ -1,6 +1,7 @@
 """A window that shows pictures and follows the keyboard."""
 
 import os
+import sys
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
@@ -22,18 +23,25 @@ def load_pygame() -> Any:
     return import_module("pygame")
 
 
+def require_display() -> None:
+    pygame = load_pygame()
+    if sys.platform == "linux" and not os.environ.keys() & {"XDG_RUNTIME_DIR", "WAYLAND_DISPLAY"}:
+        os.environ.setdefault("SDL_VIDEODRIVER", "x11,kmsdrm")  # trying Wayland would print an error of its own
+    with suppress(pygame.error):
+        pygame.display.init()
+    # Without a screen SDL quietly picks a driver that shows nothing.
+    driver = pygame.display.get_driver() if pygame.display.get_init() else None
+    if driver is None or (driver in ("offscreen", "dummy") and driver != os.environ.get("SDL_VIDEODRIVER")):
+        pygame.display.quit()
+        raise InputError("there is no display for a window. Use a desktop, or `arcadelab watch RUN --video FILE`.")
+
+
 class Window:
     """Shows pictures at a steady pace, above some lines of text, and follows the keyboard."""
 
     def __init__(self, title: str, per_second: float) -> None:
+        require_display()
         self._pygame = pygame = load_pygame()
-        with suppress(pygame.error):
-            pygame.display.init()
-        # Without a screen SDL quietly picks a driver that shows nothing.
-        driver = pygame.display.get_driver() if pygame.display.get_init() else None
-        if driver is None or (driver in ("offscreen", "dummy") and driver != os.environ.get("SDL_VIDEODRIVER")):
-            self.close()
-            raise InputError("there is no display for a window. Use a desktop, or `arcadelab watch RUN --video FILE`.")
         pygame.display.set_caption(title)
         pygame.font.init()
         self._font = pygame.font.Font(None, _LINE_HEIGHT - 4)

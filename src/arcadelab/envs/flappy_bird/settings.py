@@ -12,6 +12,7 @@ from arcadelab.settings import Count
 class FlappyBirdSettings(PixelSettings):
     training_aids: ClassVar[frozenset[str]] = PixelSettings.training_aids | {"height_penalty", "follow_bird"}
     keys: ClassVar[dict[tuple[str, ...], int]] = {("space",): 1, ("up",): 1}
+    bytes_per_row = 2
 
     crop: Crop = (0, 404, 0, 288)
     """The part of the screen to keep, as [top, bottom, left, right] in pixels: the sky. `none` keeps it all."""

@@ -2,6 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 import numpy as np
 
@@ -19,10 +20,11 @@ class Console(ABC):
 
     def __init__(self, rom: bytes) -> None:
         self.rom_sha1 = hashlib.sha1(rom).hexdigest()
-        self.level_start = self._boot()
 
-    def _boot(self) -> bytes:
+    @cached_property
+    def level_start(self) -> bytes:
         """The state as the level begins. It may have no screen once loaded, so a game opens on the frame after it."""
+        self.switch_on()
         for frame in range(_MAX_BOOT_FRAMES):
             self.play("start" if frame in _START_FRAMES else "")
             if read_status(self.ram()).level_begins:
@@ -31,6 +33,9 @@ class Console(ABC):
 
     def definitions(self) -> list[type]:
         return []
+
+    def switch_on(self) -> None:  # noqa: B027 (most emulators come switched on)
+        pass
 
     @abstractmethod
     def play(self, buttons: str) -> None:

@@ -26,12 +26,12 @@ class RetroConsole(Console):
 
     @classmethod
     def shared(cls, rom_path: str | None) -> "RetroConsole":
+        rom = read_rom(rom_path)
         if find_spec("stable_retro") is None:
             raise InputError(
                 "mario needs 'emulator: compiled' or the extra 'mario'. "
-                f"Install the extra with: {PIP} 'stable-retro>=1.0.1,<2'"
+                f"Install the extra with `make mario` in a clone of arcadelab, or else {PIP} 'stable-retro>=1.0.1,<2'"
             )
-        rom = read_rom(rom_path)
         if cls._open is None:
             cls._open = cls(rom)
         if cls._open.rom_sha1 != hashlib.sha1(rom).hexdigest():
@@ -50,8 +50,9 @@ class RetroConsole(Console):
                 raise InputError(f"rom: stable-retro cannot start it ({error}).") from error
         self._data = stable_retro.data.GameData()
         self._emulator.configure_data(self._data)
+        super().__init__(rom)
         try:
-            super().__init__(rom)
+            self.load(self.level_start)
         except InputError:
             del self._emulator, self._data  # frees the process's one place for the right ROM
             raise

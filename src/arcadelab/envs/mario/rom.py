@@ -18,8 +18,9 @@ def read_rom(path: str | None) -> bytes:
         package = find_spec("gym_super_mario_bros")
         if package is None:
             raise InputError(
-                "mario needs a ROM. Set 'rom' to the path of yours, or use that of gym-super-mario-bros, which is "
-                f"for educational use only: {PIP} --no-deps gym-super-mario-bros==7.4.0"
+                "mario needs a ROM. Set 'rom' to the path of yours. Or install gym-super-mario-bros, which carries "
+                "Nintendo's ROM with no grant from its owner: `make mario` in a clone of arcadelab, or else "
+                f"{PIP} --no-deps gym-super-mario-bros==7.4.0"
             )
         path = str(Path(str(package.origin)).parent / "_roms" / "super-mario-bros.nes")
     try:

@@ -26,6 +26,7 @@ class MarioSettings(PixelSettings):
         for action, buttons in enumerate(ACTION_SETS["complex"])
         if buttons
     }
+    bytes_per_row = 11
 
     colour: Colour = "blue"
     """Gray by brightness (`luma`), one channel, or all of them (`rgb`). In blue, Mario stands out against the sky."""

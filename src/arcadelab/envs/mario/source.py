@@ -1,5 +1,6 @@
 """Super Mario Bros as a source of frames."""
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,14 +41,16 @@ class MarioSource(FrameByFrame):
         self._buttons = ACTION_SETS[settings.actions]
         self.action_space = spaces.Discrete(len(self._buttons))
         self.scores, self._flag_bonus = np.zeros(size), settings.flag_bonus
-        self._openings = self._play_openings(settings.random_wait)
-        state, status, screen = self._openings[0]
-        self._states, self._statuses, self._screens = [state] * size, [status] * size, [screen] * size
+        self._longest_wait = settings.random_wait
+        self._states, self._statuses = [b""] * size, [read_status(self._console.ram())] * size
+        self._screens = [np.zeros((HEIGHT, WIDTH, 3) if self._shades is None else (HEIGHT, WIDTH), np.uint8)] * size
 
-    def _play_openings(self, longest_wait: int) -> list[_Opening]:
+    @cached_property
+    def _openings(self) -> list[_Opening]:
+        """One for each wait. Played on first use, so that a plan does not compile the emulator."""
         console, openings = self._console, []
         console.load(console.level_start)
-        for _ in range(longest_wait + 1):
+        for _ in range(self._longest_wait + 1):
             console.play("")
             status = read_status(console.ram())
             openings.append(_Opening(console.save(), status, console.screen()))

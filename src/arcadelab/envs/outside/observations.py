@@ -8,28 +8,88 @@ from gymnasium import spaces
 
 from arcadelab.errors import InputError
 
-
-def _is_channels_last_image(space: spaces.Box) -> bool:
-    return space.dtype == np.uint8 and len(space.shape) == 3 and space.shape[2] < space.shape[0]
+_WHITE = 255
 
 
-def network_observation(space: spaces.Space[Any], observation: Any) -> np.ndarray:
-    """One observation of `space`, as a member of `network_space(space)`."""
-    if not isinstance(space, spaces.Box):
-        return np.asarray(spaces.flatten(space, observation), np.float32)
-    if _is_channels_last_image(space):
-        return np.ascontiguousarray(np.moveaxis(observation, 2, 0))
-    if np.size(observation) != math.prod(space.shape):
-        raise InputError(f"an observation has the shape {np.shape(observation)}. Declare that in observation_space.")
-    return np.asarray(observation).reshape(space.shape or 1)
-
-
-def network_space(space: spaces.Space[Any]) -> spaces.Space[Any]:
+def network_space(space: spaces.Space[Any], *, scale_images: bool) -> spaces.Box:
     """A Box as it is, with an image's channels first. Anything else is one flat vector, one-hot where discrete."""
     if isinstance(space, spaces.Box):
-        low, high = (network_observation(space, bound) for bound in (space.low, space.high))
+        low, high = _laid_out(space, space.low), _laid_out(space, space.high)
         return spaces.Box(low, high, dtype=low.dtype.type)
-    if not space.is_np_flattenable:
-        raise InputError(f"observations of {space} have no fixed size. Wrap the environment to give a Box.")
+    low, high = _flat_bounds(space, scale_images, "the observation")
+    return spaces.Box(low, high)
+
+
+def network_observation(space: spaces.Space[Any], observation: Any, *, scale_images: bool) -> np.ndarray:
+    """One observation of `space`, as a member of its `network_space`."""
+    if isinstance(space, spaces.Box):
+        return _laid_out(space, as_declared(space, observation))
+    return _flat(space, observation, scale_images)
+
+
+def as_declared(space: spaces.Space[Any], observation: Any) -> np.ndarray:
+    """In the space's shape and dtype. Refuses an observation that this would damage."""
+    given, shape = np.asarray(observation), space.shape or ()
+    if given.shape != shape:
+        is_image = len(shape) == 3 and space.dtype == np.uint8
+        is_transposed = is_image and given.ndim == 3
+        if given.size != math.prod(shape) or is_transposed:
+            raise InputError(f"an observation has the shape {given.shape}, not {shape}. Correct observation_space.")
+        given = given.reshape(shape)
+    if given.dtype == space.dtype:
+        return given
+    with np.errstate(invalid="ignore"):
+        declared = given.astype(space.dtype)
+    if declared.dtype.kind != "f" and (lost := given[declared != given]).size:
+        raise InputError(
+            f"an observation holds {lost[0]!s}, which the dtype {space.dtype} of observation_space cannot. "
+            "Declare a Box with dtype=np.float32, or return whole numbers that fit (0 to 255 in an image)."
+        )
+    return declared
+
+
+def _laid_out(space: spaces.Box, values: np.ndarray) -> np.ndarray:
+    is_channels_last_image = space.dtype == np.uint8 and len(space.shape) == 3 and space.shape[2] < space.shape[0]
+    if is_channels_last_image:
+        return np.ascontiguousarray(np.moveaxis(values, 2, 0))
+    return np.atleast_1d(values)
+
+
+def _parts(space: spaces.Dict | spaces.Tuple) -> list[tuple[Any, spaces.Space[Any]]]:
+    return list(space.items()) if isinstance(space, spaces.Dict) else list(enumerate(space))
+
+
+def _is_image(space: spaces.Space[Any]) -> bool:
+    return isinstance(space, spaces.Box) and len(space.shape) >= 2 and space.high.flat[0] == _WHITE
+
+
+def _flat(space: spaces.Space[Any], observation: Any, scale_images: bool) -> np.ndarray:
+    if isinstance(space, spaces.Dict | spaces.Tuple):
+        return np.concatenate([_flat(part, observation[key], scale_images) for key, part in _parts(space)])
+    if isinstance(space, spaces.Box | spaces.MultiBinary | spaces.Discrete | spaces.MultiDiscrete):
+        observation = as_declared(space, observation)
+    if isinstance(space, spaces.Discrete | spaces.MultiDiscrete) and observation not in space:
+        raise InputError(f"the observation {observation} is outside {space}. Correct observation_space.")
+    flat = np.asarray(spaces.flatten(space, observation), np.float32)
+    return flat / _WHITE if scale_images and _is_image(space) else flat
+
+
+def _flat_bounds(space: spaces.Space[Any], scale_images: bool, name: str) -> np.ndarray:
+    """The lowest and the highest flat observation, as two rows."""
+    if isinstance(space, spaces.Dict | spaces.Tuple):
+        return np.hstack([_flat_bounds(part, scale_images, f"{name}[{key!r}]") for key, part in _parts(space)])
+    if not _is_flattenable(space):
+        raise InputError(
+            f"{name} is a {type(space).__name__}, and a network takes a fixed count of numbers. Register the "
+            "environment inside a wrapper that encodes it, or drops it as gymnasium.wrappers.FilterObservation does."
+        )
     flat: Any = spaces.flatten_space(space)
-    return spaces.Box(flat.low.astype(np.float32), flat.high.astype(np.float32))
+    bounds = np.array([flat.low, flat.high], np.float32)
+    return bounds / _WHITE if scale_images and _is_image(space) else bounds
+
+
+def _is_flattenable(space: spaces.Space[Any]) -> bool:
+    try:
+        return space.is_np_flattenable
+    except NotImplementedError:  # a package's own kind of space, such as MiniGrid's text
+        return False

@@ -1,5 +1,6 @@
 """The pipeline: any source of frames as a batch of games with stacked observations and shaped rewards."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -86,18 +87,18 @@ class PixelBatch(GameBatch):
         arrays = {"frames": self._frames, "stacks": self._stacks, "over": self._over, "scores": self.source.scores}
         return arrays | ({"centres": self._centres} if self._window_side else {})
 
-    def state_dict(self) -> dict[str, Any] | None:
-        source = self.source.state_dict()
-        if source is None:
-            return None
+    def state_dict(self) -> dict[str, Any]:
         arrays = {name: array.copy() for name, array in self._arrays().items()}
-        return {"source": source, "controls": self._controls.state_dict(), **arrays}
+        return {"source": self.source.state_dict(), "controls": self._controls.state_dict(), **arrays}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self.source.load_state_dict(state["source"])
         self._controls.load_state_dict(state["controls"])
         for name, array in self._arrays().items():
             array[:] = state[name]
+        self.source.load_state_dict(state["source"])
+
+    def while_replaying(self, on_step: Callable[[], Any]) -> None:
+        self.source.while_replaying(on_step)
 
     def provenance(self) -> dict[str, str]:
         return self.source.provenance()

@@ -4,6 +4,7 @@ Most subclass `FrameByFrame`. A compiled game that plays a whole batch at once s
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -52,14 +53,17 @@ class FrameSource(ABC):
     def picture(self, index: int) -> np.ndarray | None: ...
 
     @abstractmethod
-    def state_dict(self) -> dict[str, Any] | None:
-        """The pipeline saves `scores`."""
+    def state_dict(self) -> dict[str, Any]:
+        """The pipeline saves `scores`, and restores them before `load_state_dict`."""
 
     @abstractmethod
     def load_state_dict(self, state: dict[str, Any]) -> None: ...
 
     def provenance(self) -> dict[str, str]:
         return {}
+
+    def while_replaying(self, on_step: Callable[[], Any]) -> None:  # noqa: B027
+        pass
 
     def definitions(self) -> list[type]:
         return []

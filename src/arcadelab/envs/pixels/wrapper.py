@@ -43,4 +43,4 @@ class PixelPipeline(gym.Wrapper[np.ndarray, Any, Any, Any], gym.utils.RecordCons
         return step.observations[0], float(step.rewards[0]), terminated, bool(step.truncated[0]), self._info()
 
     def _info(self) -> dict[str, Any]:
-        return {**self._source.infos[0], "score": float(self._batch.scores()[0])}
+        return {**self._source.games[0].info, "score": float(self._batch.scores()[0])}

@@ -75,6 +75,7 @@ class SpaceSurvivalPixelSettings(_Game, PixelSettings):
     """The same game and reward, seen as a screen 250 wide and 300 high."""
 
     training_aids = _Game.training_aids | PixelSettings.training_aids
+    bytes_per_row = 6
 
     frame_skip: int = Field(default=4, ge=1, le=1000)
     """Frames for which each action is repeated."""

@@ -34,8 +34,10 @@ class CompiledConsole(Console):
         self._pixels = picture.unpack(self._tiles)
         self._machines = np.zeros(1, dtype=MACHINE)
         self._bytes, self._ram = self._machines.view(np.uint8), self._machines["ram"][0]
-        processor.switch_on(self._machines, self._program)
         super().__init__(rom)
+
+    def switch_on(self) -> None:
+        processor.switch_on(self._machines, self._program)
 
     def play(self, buttons: str) -> None:
         processor.play_frame(self._machines, self._program, self._tiles, _bits(buttons))

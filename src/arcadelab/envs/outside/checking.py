@@ -1,0 +1,183 @@
+"""Playing an outside environment for a second or so before it is trusted."""
+
+import inspect
+import random
+import sys
+import time
+from collections.abc import Hashable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import gymnasium as gym
+import numpy as np
+
+from arcadelab.envs.outside.blame import where_a_generator_is_made, where_defined, where_raised
+from arcadelab.envs.outside.env import PLAIN_WRAPPERS, RESET_FORM, STEP_FORM, OutsideEnv, layers_of, make_env
+from arcadelab.envs.outside.history import borrowed_global_streams
+from arcadelab.envs.outside.observations import network_space
+from arcadelab.envs.outside.scoring import ScoreUnits, Tally
+from arcadelab.envs.outside.settings import AnyOutsideSettings
+from arcadelab.errors import InputError
+
+_STEPS, _GAMES, _SECONDS = 2000, 100, 0.4  # limits on the first game, and again on all the others together
+_FEWEST_STEPS = 3  # of a game, however slow
+_PHYSICS_ENGINES = {"Box2D", "pybullet", "pybullet_utils", "pymunk"}
+_RUNNING_STATISTICS = (gym.wrappers.NormalizeObservation, gym.wrappers.NormalizeReward)
+
+_Settings = TypeVar("_Settings", bound=AnyOutsideSettings)
+_passed: dict[Hashable, str] = {}  # what was checked -> its score_from, since a search plans its game for every trial
+
+
+class _Game(NamedTuple):
+    seed: int
+    course: tuple[tuple[str, bool, bool], ...]  # after each step: a fingerprint, terminated and truncated
+    tally: Tally
+
+
+def checked(game: str, settings: _Settings) -> _Settings:
+    """The settings, completed by what the environment showed. Raises InputError, with the fix, if it is unfit."""
+    with borrowed_global_streams(), closing(_fresh(game, settings)) as env:
+        network_space(env.observation_space, scale_images=False)  # refuses what no network takes
+        played = OutsideEnv(env, settings)
+        if played.action_space.shape is None:
+            return settings  # no agent takes such actions, and the plan says so
+        try:
+            first = _play(played, 0, _STEPS, time.process_time() + _SECONDS)
+            key = (game, repr(settings.kwargs), settings.score_from, settings.repeatable, first.course[:_FEWEST_STEPS])
+            version = (*key, *played.definitions(), *_file_versions(settings))
+            if version not in _passed:
+                _passed[version] = _examine(game, settings, played, first)
+        except Exception as error:
+            raise _explained(error, env) from error
+    return settings.model_copy(update={"score_from": _passed[version]})
+
+
+def _file_versions(settings: AnyOutsideSettings) -> list[Hashable]:
+    """Of the loaded modules that are not installed, and of the files that kwargs name."""
+    files = [getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())]
+    own = [file for file in files if isinstance(file, str) and not file.startswith((sys.base_prefix, sys.prefix))]
+    versions: list[Hashable] = []
+    for name in [*own, *settings.kwargs.values()]:
+        with suppress(OSError, TypeError, ValueError):
+            if "site-packages" not in name:
+                versions.append((name, Path(name).stat().st_mtime_ns))
+    return versions
+
+
+def _seed_global_streams(seed: int) -> None:
+    """As a run does, so an environment is free to draw from them."""
+    random.seed(seed)
+    np.random.seed(seed)
+    if "torch" in sys.modules:
+        sys.modules["torch"].manual_seed(seed)
+
+
+def _fresh(game: str, settings: AnyOutsideSettings) -> gym.Env[Any, Any]:
+    _seed_global_streams(0)
+    return make_env(game, settings.kwargs)
+
+
+def _play(env: OutsideEnv, seed: int, most_steps: int, deadline: float = float("inf")) -> _Game:
+    _seed_global_streams(seed)
+    env.action_space.seed(seed + _GAMES + 2)  # apart from every stream that a reset seeds
+    env.reset(seed)
+    course = [(env.fingerprint(), False, False)]
+    for step in range(1, most_steps + 1):
+        _, terminated, truncated = env.step(env.action_space.sample())
+        course.append((env.fingerprint(), terminated, truncated))
+        if terminated or truncated or (step >= _FEWEST_STEPS and time.process_time() > deadline):
+            break
+    return _Game(seed, tuple(course), env.tally)
+
+
+def _play_more(env: OutsideEnv) -> list[_Game]:
+    games: list[_Game] = []
+    steps_left, deadline = _STEPS, time.process_time() + _SECONDS
+    while not games or (len(games) < _GAMES and steps_left > 0 and time.process_time() < deadline):
+        games.append(_play(env, len(games) + 1, steps_left, deadline))
+        steps_left -= len(games[-1].course)
+    return games
+
+
+def _repeats(env: OutsideEnv, games: list[_Game]) -> bool:
+    # A physics engine keeps the order of its contacts from game to game. That changes a course, but does no harm.
+    packages = {type(part).__module__.partition(".")[0] for part in vars(env.env.unwrapped).values()}
+    for game in games:
+        expected = game.course[:1] if packages & _PHYSICS_ENGINES else game.course
+        if _play(env, game.seed, len(expected) - 1).course != expected:
+            return False
+    return True
+
+
+def _examine(game: str, settings: AnyOutsideSettings, env: OutsideEnv, first: _Game) -> str:
+    """Returns where the score comes from."""
+    for layer in layers_of(env.env):
+        if isinstance(layer, _RUNNING_STATISTICS) and layer.update_running_mean:
+            raise InputError(_about_a_wrapper(layer))
+    games = [first, *_play_more(env)]
+    if not _repeats(env, games[::-1]):  # backwards, or one that goes round a list of levels might pass
+        with closing(_fresh(game, settings)) as twin:
+            copies_agree = _repeats(OutsideEnv(twin, settings), games)
+        if settings.repeatable or copies_agree:
+            raise InputError(_about_its_seed(_culprit(env.env, settings), copies_agree))
+    units = ScoreUnits()
+    for each in games:
+        _, terminated, truncated = each.course[-1]
+        if terminated or truncated:
+            units.note(each.tally)
+    if units.are_mixed and units.lowest_points >= 0:
+        return "info"  # points are reported once there are some
+    units.refuse_a_mix()
+    return settings.score_from
+
+
+def _culprit(env: gym.Env[Any, Any], settings: AnyOutsideSettings) -> gym.Env[Any, Any]:
+    """The innermost layer that does not repeat its games."""
+    *inner, outermost = [layer for layer in layers_of(env) if not isinstance(layer, PLAIN_WRAPPERS)]
+    for layer in inner:
+        with suppress(Exception):  # it may need the wrappers around it to be played at all
+            played = OutsideEnv(layer, settings)
+            if not _repeats(played, _play_more(played)[::-1]):
+                return layer
+    return outermost
+
+
+def _about_a_wrapper(wrapper: gym.Env[Any, Any]) -> str:
+    return (
+        f"the wrapper {type(wrapper).__name__} carries state from game to game, so test games would not be the game "
+        "that the agent learned. Remove it, or use fixed numbers: gymnasium.wrappers.TransformObservation for "
+        "observations, and the setting reward_scale for rewards."
+    )
+
+
+def _about_its_seed(layer: gym.Env[Any, Any], copies_agree: bool) -> str:
+    kind = type(layer)
+    if generator := where_a_generator_is_made(kind):
+        cause = f"It has a generator that reset(seed) leaves alone ({generator}). Draw from self.np_random instead."
+    elif copies_agree and isinstance(layer, gym.Wrapper):
+        return _about_a_wrapper(layer)
+    else:
+        cause = f"Have reset ({where_defined(kind.reset)}) set all of its state, and draw only from self.np_random."
+    if copies_agree:
+        return f"{kind.__name__} plays on from its last game whatever the seed, so all test games may be alike. {cause}"
+    return (
+        f"{kind.__name__} plays differently from the same seed and actions, so agents would meet different test "
+        f"games. {cause} If no seed can repeat it, give the game 'repeatable: false'."
+    )
+
+
+def _explained(error: Exception, env: gym.Env[Any, Any]) -> InputError:
+    """Gymnasium's wrappers fail in many ways around the old Gym API, so the environment itself is asked."""
+    core: Any = env.unwrapped
+    arguments = inspect.signature(core.reset).parameters
+    takes_any = any(argument.kind is argument.VAR_KEYWORD for argument in arguments.values())
+    lacks_arguments = not takes_any and not {"seed", "options"} <= set(arguments)
+    if RESET_FORM in str(error) or (lacks_arguments and isinstance(error, TypeError)):
+        return InputError(f"{RESET_FORM} and unlike old Gym. Change {where_defined(core.reset)}")
+    if STEP_FORM in str(error) or (isinstance(error, ValueError) and "expected 5, got 4" in str(error)):
+        return InputError(f"{STEP_FORM}. Return old Gym's done as `done, False` in {where_defined(core.step)}")
+    if isinstance(error, InputError):
+        return error
+    place = where_raised(error)
+    return InputError(f"the environment raised {error!r:.300}" + (f" in {place}." if place else "."))
