@@ -98,6 +98,12 @@ def test_the_precision_that_is_told_is_the_one_that_runs(asked, is_native, used,
     assert precision_used(AGENTS["random"].settings()) is None
 
 
+@pytest.mark.parametrize(("given", "epsilon"), [({}, 0.01 / 50), ({"adam_epsilon": 1e-8}, 1e-8)])
+def test_qrdqn_has_sb3_contribs_adam_epsilon_unless_given_another(given, epsilon):
+    agent, _ = built("qrdqn", many(Identity), batch_size=50, **given)
+    assert agent.policy.optimizer.param_groups[0]["eps"] == epsilon
+
+
 def test_parameters_are_counted_without_the_target_network():
     agent, _ = built("dqn", many(Identity), net_arch=(5,))
     assert count_parameters(agent.policy) == (3 * 5 + 5) + (5 * 3 + 3)

@@ -16,7 +16,7 @@ Environments = Annotated[int, Field(ge=1, le=2**14)]
 
 _DENSE_LAYERS = {"mlp": (128, 128), "set": (128, 128), "small-cnn": (256,), "nature-cnn": (512,)}
 _HEAD_KEYS = {"share_features_extractor", "dueling", "n_quantiles"}
-_NOT_ARGUMENTS = {"n_envs", "device", "learning_rate_schedule", "learning_rate_hold"}
+_NOT_ARGUMENTS = {"n_envs", "device", "learning_rate_schedule", "learning_rate_hold", "adam_epsilon"}
 
 
 class AgentSettings(Settings):
@@ -268,6 +268,11 @@ class QRDQNSettings(ReplaySettings):
 
     n_quantiles: int = Field(default=16, ge=1, le=1000)
     """Quantiles per action. The loss costs their square."""
+    adam_epsilon: Positive | None = None
+    """Added to the denominator of Adam's step. Default: 0.01 / `batch_size`, as in the paper and sb3-contrib."""
+
+    def optimizer_epsilon(self) -> float:
+        return self.adam_epsilon or 0.01 / self.batch_size
 
 
 class PQNSettings(EpsilonGreedySettings):

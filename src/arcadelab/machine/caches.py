@@ -8,8 +8,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from arcadelab.paths import user_path
-
 
 def provide_cache_folders() -> None:
     """Call it before anything is compiled. Workers inherit the choice, and the user's own variables stand."""
@@ -28,16 +26,15 @@ def provide_cache_folders() -> None:
 def _can_write_at_home() -> bool:
     cache = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     config = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
-    return _can_create(user_path(cache)) and _can_create(user_path(config))
+    return _can_create(cache) and _can_create(config)
 
 
-def _can_create(folder: Path) -> bool:
-    if not folder.is_absolute():  # a user with no home at all
-        return False
+def _can_create(name: str) -> bool:
     try:
+        folder = Path(name).expanduser().absolute()
         nearest = next(each for each in (folder, *folder.parents) if each.exists())
         tempfile.TemporaryFile(dir=nearest).close()
-    except OSError:
+    except (OSError, RuntimeError):  # the latter for a user with no home at all
         return False
     return True
 
