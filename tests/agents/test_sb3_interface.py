@@ -203,6 +203,14 @@ def test_our_bodies_get_raw_pixels_under_any_policy_name(algorithm, policy, monk
     assert seen == {torch.uint8}
 
 
+@pytest.mark.parametrize("normalize_images", [True, False])
+def test_a_stock_policy_does_not_scale_the_cnn_bodys_pixels_twice(normalize_images):
+    body = {"features_extractor_class": CnnBody, "normalize_images": normalize_images}
+    network = sb3.DQN("CnnPolicy", Noise(IMAGE), buffer_size=1, policy_kwargs=body, device="cpu").q_net
+    images = torch.randint(256, (2, 3, 36, 36), dtype=torch.uint8)
+    assert_close(network.extract_features(images, network.features_extractor), network.features_extractor(images))
+
+
 def test_the_mlp_body_gets_discrete_observations_one_hot():
     body = {"features_extractor_class": MlpBody}
     assert_learning_moves_the_weights(small(DQN, Noise(spaces.Discrete(5)), policy_kwargs=body))

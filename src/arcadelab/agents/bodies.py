@@ -182,9 +182,15 @@ class CnnBody(Body):
         suits_the_kernels = observations.is_cpu and observations.dtype == torch.uint8 and dtype == torch.float32
         if self.has_own_kernels and suits_the_kernels:
             return small_cnn.encode(observations, *self.convolutions)
-        maps = channels_last(observations, dtype)
+        maps = channels_last(self._as_levels(observations), dtype)
         for depth, layer in enumerate(self.convolutions):
             # Dividing the first weights by 255 equals dividing every pixel, and there are far fewer of them.
             weight = layer.weight / 255 if depth == 0 else layer.weight
             maps = functional.conv2d(maps, weight.to(dtype), layer.bias.to(dtype), layer.stride).relu_()
         return maps.permute(0, 2, 3, 1).flatten(1)
+
+    def _as_levels(self, images: Tensor) -> Tensor:
+        """From 0 to 255. A stock SB3 policy has divided them by 255, unless it was told not to."""
+        if images.is_floating_point() and self._observation_space.dtype == "uint8" and (images <= 1).all():
+            return images * 255
+        return images

@@ -46,13 +46,11 @@ _add_tile: Any = intrinsic(prefer_literal=True)(_type_tile)
 def _build_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
     """Written in LLVM's vectors, since numba keeps no array in registers."""
     matrices, first_row, first_column, _ = arguments
-    (out, out_rows, out_columns), (left, left_rows, left_columns), (right, right_rows, right_columns) = (
-        [
-            context.make_array(kind)(context, builder, array)
-            for kind, array in zip(kinds, cgutils.unpack_tuple(builder, matrix), strict=True)
-        ]
-        for kinds, matrix in zip(signature.args[0], cgutils.unpack_tuple(builder, matrices), strict=True)
-    )
+    arrays = []
+    for kinds, matrix in zip(signature.args[0], cgutils.unpack_tuple(builder, matrices), strict=True):
+        parts = zip(kinds, cgutils.unpack_tuple(builder, matrix), strict=True)
+        arrays.append([context.make_array(kind)(context, builder, part) for kind, part in parts])
+    (out, out_rows, out_columns), (left, left_rows, left_columns), (right, right_rows, right_columns) = arrays
     index, vector = first_row.type, ir.VectorType(ir.FloatType(), LANES)
     multiply_add = cgutils.get_or_insert_function(
         builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{LANES}f32"
