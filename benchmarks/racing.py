@@ -62,7 +62,7 @@ def _errors() -> Rows:
 
 
 def _other_lengths() -> Rows:
-    for max_seeds, studies in ((3, 6000), (5, 6000), (10, 3000), (20, 3000), (100, 1500), (1000, 600)):
+    for max_seeds, studies in ((3, 10_000), (5, 10_000), (10, 10_000), (20, 10_000), (100, 6000), (1000, 1000)):
         behind = 1.5 * np.sqrt(20 / max_seeds)  # near enough to knock out a best agent, far enough to be beaten
         fields = ([0, 0], [0, 0] + [-behind] * 4)
         found = [false_leaders(drawn("normal", means, studies=studies, seeds=max_seeds)) for means in fields]

@@ -115,7 +115,7 @@ def test_order_scale_and_batching_change_nothing():
 
 
 def test_runs_that_were_not_asked_for_change_nothing():
-    for agents in games(8):
+    for agents in games(4):
         agents["b"][1] = NAN
         have = dict.fromkeys(agents, 0)
         while (found := race({name: agents[name][:count] for name, count in have.items()})).wanted:

@@ -27,8 +27,9 @@ def test_a_claim_about_a_difference(bounds, outcome, wanted):
     assert (found.outcome, found.wanted) == (outcome, wanted)
 
 
-def test_runs_that_all_agree_need_four_seeds():
-    assert race_claim([500] * 20, above=475).used == 4
+def test_runs_that_all_agree_need_enough_seeds_for_an_exact_test():
+    assert race_claim([500] * 20, above=475).used == 6
+    assert race_claim([500] * 20, [9] * 20, above=0).used == 4
 
 
 def test_failed_runs_widen_the_interval_at_both_ends():

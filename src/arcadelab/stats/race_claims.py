@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arcadelab.stats.differences import Sample
+from arcadelab.stats.differences import Sample, is_settled
 from arcadelab.stats.intervals import NO_ESTIMATE, Estimate, Floats
 from arcadelab.stats.race_looks import MAX_SEEDS, difference_at, levels, mean_at
 from arcadelab.stats.race_runs import Runs, finished_sample, runs_of
@@ -44,12 +44,12 @@ def race_claim(
         if np.isnan(values).all(axis=1).any():
             break
         measured = _measure(values, noise, alpha)
-        if (outcome := judge(measured, above, below)) != "not settled":
+        if (outcome := outcome_of(measured, above, below)) != "not settled":
             return ClaimRace(outcome, measured, used, alpha, None)
     return ClaimRace("not settled", measured, used, alpha, None)
 
 
-def judge(measured: Estimate, above: float | None, below: float | None) -> ClaimOutcome:
+def outcome_of(measured: Estimate, above: float | None, below: float | None) -> ClaimOutcome:
     """Supported if the whole interval lies between the bounds, and contradicted if none of it does."""
     floor = -np.inf if above is None else above
     ceiling = np.inf if below is None else below
@@ -63,6 +63,8 @@ def _measure(values: Floats, noise: Floats, alpha: float) -> Estimate:
     finished = finished_sample(values, noise)
     samples = [Sample(*side) for side in zip(*finished, strict=True)]
     value, low, high = difference_at(alpha, *samples)[0] if len(samples) == 2 else mean_at(alpha, samples[0])
+    if len(samples) == 1 and low == high and not is_settled(2 * 0.5 ** samples[0].seeds, 1):
+        return Estimate(float(value), np.nan, np.nan)  # too few identical runs for the sign test
     failed_share = np.isnan(values).mean(axis=1)
     could_fall = failed_share * (finished.mean - np.nanmin(values))
     could_rise = failed_share * (np.nanmax(values) - finished.mean)

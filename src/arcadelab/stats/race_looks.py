@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import binom, ndtr
+from scipy.special import ndtr
 
-from arcadelab.stats.differences import Sample, is_settled, welch
+from arcadelab.stats.differences import Sample, is_settled, permutation_p_value, welch
 from arcadelab.stats.intervals import ALPHA, Estimate, Floats
 
 MAX_SEEDS = 20
@@ -60,7 +60,7 @@ def difference_at(alpha: float | Floats, first: Sample, second: Sample) -> tuple
     # With no spread the permutation test decides. It needs no correction: a later look passes it only if the first
     # that could has passed it too.
     no_spread = (first.variance == 0) & (second.variance == 0)
-    certain = no_spread & is_settled(2 / binom(first.seeds + second.seeds, first.seeds), 1)
+    certain = no_spread & is_settled(permutation_p_value(first.seeds, second.seeds), 1)
     return Estimate(value, np.where(certain, value, low), np.where(certain, value, high)), p_value
 
 
