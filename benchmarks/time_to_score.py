@@ -48,7 +48,7 @@ def measure() -> list[dict[str, Any]]:
     """Both are checked on the same games, outside their time. The peer plays our simulator, not the slower original."""
     job = make_plan({"games": "space-survival", "agents": "ddqn"}).jobs[0]
     agent = our_agent("space-survival", agent="ddqn")
-    ours, reached = _race(agent, job.record.budget.steps, job.game.frame_skip, OUR_SECONDS_BETWEEN_CHECKS, np.inf)
+    ours, reached = _race(agent, job.budget.steps, job.game.settings.frame_skip, OUR_SECONDS_BETWEEN_CHECKS, np.inf)
     if reached < SCORE:
         raise RuntimeError(f"ddqn reached only {reached:,.0f}")
     write_up = {"learning_rate": 1e-4, "batch_size": 64, "buffer_size": 60_000, "target_update_interval": 2000}

@@ -9,7 +9,6 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
 from arcadelab.agents.build import build_agent, warm_up
-from arcadelab.envs.registry import make_batch
 from arcadelab.envs.vec_env import GameVecEnv
 from arcadelab.study.plan import make_plan
 from arcadelab.study.probe import task_of
@@ -29,8 +28,8 @@ def saving(what: str, ours: float, peer: float, unit: str, target: float) -> dic
 def our_agent(game: str | dict[str, Any], **entry: Any) -> Any:
     warm_up()
     job = make_plan({"games": [game], "agents": [entry], "seeds": 1}).jobs[0]
-    batch = make_batch(job.record.game.kind, job.game, job.agent.n_envs)
-    return build_agent(job.agent, task_of(batch, job.game), GameVecEnv(batch), 0)
+    batch = job.game.make_batch(job.agent.settings.n_envs)
+    return build_agent(job.agent.settings, task_of(batch, job.game.settings), GameVecEnv(batch), 0)
 
 
 def steps_per_second(*contests: tuple[Any, int], clock: Callable[[], float] = time.process_time) -> list[float]:

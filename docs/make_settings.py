@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from arcadelab.agents import settings as agents
 from arcadelab.envs.pixels.settings import PixelSettings
 from arcadelab.envs.registry import settings_class
-from arcadelab.study.claim_entries import ClaimTerms
-from arcadelab.study.schema import AgentTerms, Evaluation, GameTerms, Study
+from arcadelab.study.claim_entries import ClaimEntry
+from arcadelab.study.schema import AgentEntry, Evaluation, GameEntry, Study
 
 PAGE = Path(__file__).with_name("settings.md")
 INTRODUCTION = """\
@@ -24,9 +24,9 @@ Generated from the settings models by `make docs`. These are the defaults before
 SECTIONS: list[tuple[str, type[BaseModel], type[BaseModel] | None]] = [
     ("Study", Study, None),
     ("Evaluation", Evaluation, None),
-    ("Claim", ClaimTerms, None),
-    ("Game file or entry", GameTerms, None),
-    ("Agent entry", AgentTerms, None),
+    ("Claim", ClaimEntry, None),
+    ("Game file or entry", GameEntry, None),
+    ("Agent entry", AgentEntry, None),
     ("Every agent but `random`", agents.LearnerSettings, None),
     ("The DQN family, `qrdqn` and `pqn`", agents.EpsilonGreedySettings, agents.LearnerSettings),
     ("The DQN family and `qrdqn`", agents.ReplaySettings, agents.EpsilonGreedySettings),

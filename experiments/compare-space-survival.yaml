@@ -2,5 +2,6 @@ description: All nine agents on Space Survival, on equal terms (4 core-hours)
 games: [space-survival]
 agents: [random, dqn, ddqn, dueling-ddqn, per-ddqn, qrdqn, pqn, ppo, a2c]
 seeds: 10
+evaluation: {deterministic: true}  # as recorded
 steps: 3e6
 video_seconds: 0

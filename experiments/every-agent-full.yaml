@@ -11,4 +11,5 @@ agents:
   - pqn
   - a2c
 seeds: 3
+evaluation: {deterministic: true}  # as recorded
 video_seconds: 0

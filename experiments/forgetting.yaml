@@ -13,7 +13,7 @@ agents:
   - &pqn {agent: pqn, games: [flappy-bird], learning_rate_schedule: constant, dueling: false}
   - {<<: *pqn, games: [space-survival], steps: 3e6}
 steps: 1e6
-evaluation: {episodes: 20}
+evaluation: {episodes: 20, deterministic: true}
 video_seconds: 0
 claims:
   - claim: On Space Survival, a replay of 10,000 forgets more than one of a million

@@ -13,5 +13,6 @@ agents:
   - ppo
   - {name: ppo-shared, agent: ppo, recipe: pixels}
 seeds: 3
+evaluation: {deterministic: true}  # as recorded
 video_seconds: 0
 reuse: [results/compare-flappy-bird, results/compare-frogger, results/compare-mario]

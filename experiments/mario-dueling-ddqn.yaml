@@ -4,5 +4,6 @@ games: [{name: mario, game: mario-aided, emulator: stable-retro}]
 agents:
   - {agent: dueling-ddqn, learning_rate_hold: 0.3}
 seeds: [3, 4, 5]
+evaluation: {deterministic: true}  # as recorded
 steps: 7e5
 video_seconds: 0

@@ -35,6 +35,7 @@ agents:
            exploration_final_eps: 0.073}
   - {<<: *slow, name: low-epsilon, exploration_initial_eps: 0.1}
 seeds: 3
+evaluation: {deterministic: true}  # as recorded
 steps: 4e5
 video_seconds: 0
 claims:

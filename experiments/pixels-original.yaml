@@ -57,6 +57,7 @@ agents:
   - {agent: dqn, games: [frogger, mario], steps: 5e5}
   - {agent: pqn, games: [flappy-bird], steps: 1e6}
 seeds: 3
+evaluation: {deterministic: true}  # as recorded
 video_seconds: 0
 reuse: [results/compare-frogger, results/compare-mario]
 claims:

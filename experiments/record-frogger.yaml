@@ -8,5 +8,6 @@ agents:
     target_update_interval: 3200
     exploration_fraction: 0.05
 seeds: 3
+evaluation: {deterministic: true}  # as recorded
 steps: 7e5
 video_seconds: 0

@@ -3,6 +3,7 @@ description: Our best agent on Space Survival, against a target of 99% won (40 c
 games: [space-survival]
 agents: [dueling-ddqn]
 seeds: [5, 6, 7, 8, 9, 10, 11, 12, 13, 14]
+evaluation: {deterministic: true}  # as recorded
 steps: 3e6
 video_seconds: 0
 reuse: [results/compare-space-survival]

@@ -10,4 +10,5 @@ agents:
   - a2c
   - {agent: ppo, name: ppo-short-horizon, gamma: 0.9, games: [Pendulum-v1]}
 seeds: 1
+evaluation: {deterministic: true}  # as recorded
 video_seconds: 0

@@ -15,6 +15,7 @@ agents:
   # It makes the same updates, one for every 128 steps.
   - {name: one-game, agent: dueling-ddqn, games: [space-survival], n_envs: 1, train_freq: 128}
 seeds: 5
+evaluation: {deterministic: true}  # as recorded
 steps: 4e5
 video_seconds: 0
 claims:

@@ -32,6 +32,7 @@ agents:
      epsilon_schedule: adaptive, epsilon_window: 10, exploration_final_eps: 0.05}
   - {<<: *ddqn, name: falling-rate, games: [final], learning_rate_schedule: linear}
 seeds: 5
+evaluation: {deterministic: true}  # as recorded
 steps: 4e5
 video_seconds: 0
 claims:

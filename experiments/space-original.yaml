@@ -41,6 +41,7 @@ agents:
     max_grad_norm: null
   - {agent: ddqn, games: [space-survival]}
 seeds: 3
+evaluation: {deterministic: true}  # as recorded
 video_seconds: 0
 reuse: [results/compare-space-survival]
 claims:

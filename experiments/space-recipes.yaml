@@ -2,3 +2,4 @@ description: The ddqn and ppo recipes on Space Survival at the game's default bu
 games: [space-survival]
 agents: [random, ddqn, ppo]
 seeds: 5
+evaluation: {deterministic: true}  # as recorded

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from functools import cache
 
+from arcadelab.groups import grouped
 from arcadelab.report.blocks import Column, Table
 from arcadelab.report.claim_table import JudgedClaim, judge_claims
 from arcadelab.report.wording import fixed_format, whole
-from arcadelab.stats.contenders import Contender, grouped, processors_of
+from arcadelab.stats.contenders import Contender, processors_of
 from publication.studies import comparisons, processors, results
 
 

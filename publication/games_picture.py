@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from arcadelab.envs.display import write_video
-from arcadelab.envs.registry import make_batch
 from arcadelab.study.library import built_in_models
 from arcadelab.training.evaluation import choose
 from arcadelab.training.seeds import game_seeds
@@ -24,7 +23,7 @@ OPENING_SECONDS = 2  # left out: little happens in them
 def _panel(game: str) -> Iterator[np.ndarray]:
     run = StoredRun(game)
     (seed,) = game_seeds(run.record.seed, "test", 1)
-    with closing(make_batch(run.kind, run.game(trust=False), 1, draw=True)) as batch:
+    with closing(run.game().make_batch(1, draw=True)) as batch:
         rate = batch.steps_per_second
         steps = math.ceil((OPENING_SECONDS + SECONDS) * rate)
         pictures = list(pictures_of(batch, seed, lambda seen: choose(run.policy, seen, True)[0], steps))

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from arcadelab.groups import grouped
 from arcadelab.report.blocks import Figure
 from arcadelab.report.plots import learning
 from arcadelab.report.styles import assign_numbers
 from arcadelab.stats.comparisons import Comparison
-from arcadelab.stats.contenders import grouped
 from publication.claim_studies import game_of
 from publication.studies import comparisons
 

@@ -49,16 +49,16 @@ def at_full_budget() -> dict[str, float]:
 
 
 def _winning_trial(confirmation: Confirmation) -> TrialRecord:
-    assert confirmation.arm.winner is not None
-    return confirmation.arm.trials[confirmation.arm.winner]
+    assert confirmation.agent.winner is not None
+    return confirmation.agent.trials[confirmation.agent.winner]
 
 
 def _cpu_seconds(confirmation: Confirmation) -> float:
-    return sum(trial.cpu_seconds for trial in confirmation.arm.trials)
+    return sum(trial.cpu_seconds for trial in confirmation.agent.trials)
 
 
 def _steps(confirmation: Confirmation) -> int:
-    return sum(trial.curve[-1][0] for trial in confirmation.arm.trials)
+    return sum(trial.curve[-1][0] for trial in confirmation.agent.trials)
 
 
 def _winning_settings(confirmation: Confirmation) -> str:
@@ -80,7 +80,7 @@ def _from_the_write_up() -> Table:
     start = tuned.contenders[RECIPE_TRIAL]
     note = (
         f"The write-up's values score {spell(start.score, whole)} over {start.seeds} seeds. The two random searches "
-        f"try the same {len(pruned.arm.trials)} trials. Pruning finds the same winner in "
+        f"try the same {len(pruned.agent.trials)} trials. Pruning finds the same winner in "
         f"{percent(_cpu_seconds(pruned) / _cpu_seconds(unpruned))} of the CPU time and "
         f"{percent(_steps(pruned) / _steps(unpruned))} of the steps. That is one search, and no guarantee. CPU times "
         "leave out the confirmation and the start of each run."
@@ -92,14 +92,14 @@ def _every_agent() -> Table:
     rows, full = confirmations("every-agent"), at_full_budget()
     leads = [each.against_recipe.get(_winning_trial(each).number) for each in rows]
     columns = [
-        Column("Agent", [each.arm.name for each in rows]),
+        Column("Agent", [each.agent.name for each in rows]),
         Column("Recipe", [each.contenders[RECIPE_TRIAL].score.value for each in rows], whole),
         Column("Winner", [lead.first.score.value if lead else np.nan for lead in leads], whole),
         Column("The winner's lead", [lead.difference if lead else NO_ESTIMATE for lead in leads], whole),
-        Column("Recipe at the full budget", [full[each.arm.name] for each in rows], whole),
+        Column("Recipe at the full budget", [full[each.agent.name] for each in rows], whole),
     ]
     note = (
-        f"Each agent has {len(rows[0].arm.trials)} trials, and is confirmed on {winner(rows[0]).seeds} seeds. A dash "
+        f"Each agent has {len(rows[0].agent.trials)} trials, and is confirmed on {winner(rows[0]).seeds} seeds. A dash "
         "means that the recipe won. The last column is the last validation (every-agent-full and space-recipes)."
     )
     return Table("every-agent", "The same search for every agent", columns, note)

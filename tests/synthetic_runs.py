@@ -4,9 +4,10 @@ import zlib
 
 import numpy as np
 
+from arcadelab.results.budget import Budget
 from arcadelab.results.files import VIDEO, run_folder
 from arcadelab.results.logs import RunLogs
-from arcadelab.results.record import Budget, Context, RunRecord, Video, write_record
+from arcadelab.results.record import Context, RunRecord, Video, write_record
 
 
 def write_run(

@@ -12,7 +12,7 @@ from arcadelab.results.reading import read_results
 from arcadelab.study.library import built_in_models
 from arcadelab.study.plan import make_plan
 from arcadelab.training.stored_runs import StoredRun
-from arcadelab.workers.existing import state_of
+from arcadelab.workers.backlog import Backlog
 from publication import claim_studies, generality, searches
 from publication.files import REPORT, markdown, shown_pictures
 from publication.readme import README, current_readme
@@ -89,7 +89,9 @@ def test_the_account_gives_the_verdicts_on_the_claims(study):
 @pytest.mark.parametrize("study", RECORDED)
 def test_a_recorded_study_holds_every_run_of_its_file_and_no_other(study):
     jobs = make_plan(study, REFERENCE / study).jobs
-    assert [state_of(job) for job in jobs] == ["finished"] * len(results(study).each)
+    assert [item.standing.state for item in Backlog(jobs, REFERENCE / study).items] == ["finished"] * len(
+        results(study).each
+    )
     stored, fresh = pd.read_csv(REFERENCE / study / "summary.csv"), summarize(results(study))
     assert (stored.agent.tolist(), stored.seeds.tolist()) == (fresh.agent.tolist(), fresh.seeds.tolist())
     assert stored["mean"].tolist() == pytest.approx(fresh["mean"].tolist(), rel=1e-5)

@@ -11,7 +11,7 @@ from arcadelab.cli.main import app
 
 PAGE = (Path(__file__).parents[1] / "docs/tutorial.md").read_text("utf-8")
 SHORTER = {
-    "steps: 1e4": "steps: 300",
+    "steps: 1e4": "steps: 1100",
     "trials: 8": "trials: 1",
     "top: 2": "top: 1",
     "seeds: 3": "seeds: 1",

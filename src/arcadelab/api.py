@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,51 +9,16 @@ import pandas as pd
 
 from arcadelab.errors import InputError, suggest
 from arcadelab.paths import user_path
-from arcadelab.report.claim_table import JudgedClaim, judge_claims
-from arcadelab.report.summary import summarize, write_summary
-from arcadelab.results.claims import write_claims
-from arcadelab.results.files import REPORT, SUMMARY
-from arcadelab.results.locks import locked
+from arcadelab.report.summary import summarize
 from arcadelab.results.reading import read_results
-from arcadelab.results.record import find_runs
 from arcadelab.results.trials import studies_without_trials
-from arcadelab.study.job import Job, Outcome
-from arcadelab.study.plan import Plan, make_plan
-from arcadelab.workers.reuse import reuse_runs
-from arcadelab.workers.runner import Observer, run_jobs
+from arcadelab.study.plan import make_plan
+from arcadelab.study_loop import carry_out_plan
+from arcadelab.workers.runner import Flags, Observer, on_edit
 
 __all__ = ["InputError", "load_policy", "load_results", "run_study"]
 
 Table = Literal["summary", "runs", "evaluations", "training", "progress"]
-
-
-@dataclass(frozen=True)
-class Conclusion:
-    summary: pd.DataFrame
-    verdicts: list[str]
-    failures: list[tuple[Job, Outcome]]
-    claims: Sequence[JudgedClaim] = ()
-
-
-def carry_out_plan(plan: Plan, workers: int | None, scheduler: str | None, observer: Observer) -> Conclusion:
-    """Run what is left of a plan, and write its summary and report."""
-    with locked(plan.out):
-        write_claims(plan.out, plan.claims)
-        reused = reuse_runs(plan.jobs, plan.study.reuse)
-        if plan.study.reuse:
-            observer.reused(reused, plan.study.reuse)
-        failures = run_jobs(plan.jobs, workers, scheduler, observer)
-        if not find_runs(plan.out):  # on a full disk not even a failure can be stored
-            return Conclusion(pd.DataFrame(), [], failures)
-        from arcadelab.report.build import build_report
-
-        results = read_results([plan.out])
-        if (others := len(results.each) - len(plan.jobs)) > 0:
-            observer.note(f"The summary and report also cover the earlier runs in {plan.out}: {others} more.")
-        summary = summarize(results)
-        write_summary(summary, plan.out / SUMMARY)
-        claims = judge_claims(results)
-        return Conclusion(summary, build_report(results, plan.out / REPORT, claims=claims), failures, claims)
 
 
 class _Warner(Observer):
@@ -69,13 +33,17 @@ def run_study(
     workers: int | None = None,
     overrides: Sequence[str] = (),
     scheduler: str | None = None,
+    retrain: bool = False,
+    harmless_edit: bool = False,
 ) -> pd.DataFrame:
     """Run a study, given by path, by name or as a dict, and return its summary. `overrides` are `--set` texts.
 
+    After an edit, `retrain` sets the old runs aside, and `harmless_edit` keeps them in the study.
     Bad input raises InputError. A failed run gives a warning, and counts in the summary's column `failed`.
     """
     plan = make_plan(study, out, [overrides] if isinstance(overrides, str) else overrides)
-    conclusion = carry_out_plan(plan, workers, scheduler, _Warner())
+    flags = Flags(workers, scheduler, on_edit(retrain=retrain, harmless_edit=harmless_edit))
+    conclusion = carry_out_plan(plan, flags, _Warner())
     for job, outcome in conclusion.failures:
         warnings.warn(f"{job.label} failed: {outcome.message}", RuntimeWarning, stacklevel=2)
     return conclusion.summary

@@ -9,6 +9,7 @@ Natural = Annotated[int, Field(ge=0, le=10**12)]
 Positive = Annotated[float, Field(gt=0)]
 NonNegative = Annotated[float, Field(ge=0)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
+_PAIRS = "$pairs"
 
 
 def _leaf_types(annotation: Any) -> set[Any]:
@@ -21,7 +22,12 @@ class Settings(BaseModel):
     """The docstring under each field is its entry in the settings reference."""
 
     model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, coerce_numbers_to_str=True
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        ser_json_inf_nan="constants",  # for a user's own kwargs
+        use_attribute_docstrings=True,
+        coerce_numbers_to_str=True,
     )
 
     @field_validator("*", mode="before")
@@ -39,6 +45,11 @@ class Settings(BaseModel):
     def _fold_keys(cls, values: Any) -> Any:
         return fold_keys(values) if isinstance(values, dict) else values
 
+    def as_stored(self) -> dict[str, Any]:
+        """As JSON holds them."""
+        stored: dict[str, Any] = _for_json(self.model_dump())
+        return stored
+
     def ignored(self) -> dict[str, str]:
         """The keys that have no effect beside the others, each with what it needs, such as 'prioritized: true'."""
         return {}
@@ -52,3 +63,24 @@ def fold_keys(mapping: dict[Any, Any]) -> dict[str, Any]:
             raise ValueError(f"the key '{name}' is repeated in another letter case; keep one")
         folded[name] = value
     return folded
+
+
+def _for_json(value: Any) -> Any:
+    """JSON's keys are texts, so a mapping with other keys, such as {1: 10}, is stored as its pairs."""
+    if isinstance(value, list | tuple):
+        return [_for_json(part) for part in value]
+    if not isinstance(value, dict):
+        return value
+    if all(isinstance(key, str) for key in value):
+        return {key: _for_json(part) for key, part in value.items()}
+    return {_PAIRS: _for_json(list(value.items()))}
+
+
+def as_given(stored: Any) -> Any:
+    """Undoes `Settings.as_stored`."""
+    if isinstance(stored, list):
+        return [as_given(part) for part in stored]
+    if not isinstance(stored, dict):
+        return stored
+    pairs = stored[_PAIRS] if list(stored) == [_PAIRS] else stored.items()
+    return {tuple(key) if isinstance(key, list) else key: as_given(part) for key, part in pairs}

@@ -68,18 +68,9 @@ def test_a_second_run_does_only_what_is_new_or_damaged(finished, copy):
         assert_same_run(folder, finished[0] / folder.relative_to(copy))
 
 
-def test_a_run_from_before_a_setting_existed_counts_with_later_ones(copy):
-    path = next(copy.glob("runs/*/bold*/seed-0/run.json"))
-    record = json.loads(path.read_text())
-    del record["agent"]["tau"]
-    path.write_text(json.dumps(record))
-    with pytest.warns(RuntimeWarning, match="also cover the earlier runs .*: 2 more"):
-        assert arcadelab.run_study(QUICK | STUDY | {"agents": [DQN]}, copy).seeds.tolist() == [2, 2]
-
-
 def test_other_settings_never_overwrite_a_run(copy):
     before = stamps(copy)
-    with pytest.raises(InputError, match=r"agent.gamma was 0.99 and is now 0.5. Choose another --out"):
+    with pytest.raises(InputError, match=r"agent.gamma was 0.99 and is now 0.5. Add --retrain"):
         arcadelab.run_study(QUICK | STUDY, copy, overrides=["gamma=0.5", "seeds=3"])
     assert stamps(copy) == before
 

@@ -9,9 +9,9 @@ from arcadelab.errors import InputError
 from arcadelab.report.adapter import comparisons_of
 from arcadelab.report.build import build_report
 from arcadelab.report.claim_table import MEASURES, judge_claims
-from arcadelab.results.claims import Claim, Measure, write_claims
 from arcadelab.results.logs import RunLogs
 from arcadelab.results.reading import read_results
+from arcadelab.results.stored_claims import Claim, Measure, claims_json
 from arcadelab.stats.curves import peak_scores
 from arcadelab.study.plan import make_plan
 
@@ -20,7 +20,9 @@ T_WITH_2, T_WITH_4 = 4.302653, 2.776445  # Student's 97.5% points, by degrees of
 
 def judge(out, of="a", against=None, measure="score", above=None, below=None, text="It holds."):
     sides = {"of": ("maze", of), "against": against and ("maze", against)}
-    write_claims(out, [Claim(claim=text, by="Someone", measure=measure, above=above, below=below, **sides)])
+    (out / "claims.json").write_bytes(
+        claims_json([Claim(claim=text, by="Someone", measure=measure, above=above, below=below, **sides)])
+    )
     (finding,) = judge_claims(read_results([out]))
     return finding
 

@@ -137,7 +137,7 @@ def test_a_new_build_removes_its_old_files_and_no_others(tmp_path):
     write_sections("First", [EXTRA], tmp_path)
     (tmp_path / "figures" / "mine.png").touch()
     write_sections("Second", [], tmp_path)
-    assert set(contents(tmp_path)) == {".contents", "index.html", "report.md", "figures/mine.png"}
+    assert set(contents(tmp_path)) == {".arcadelab-files.json", "index.html", "report.md", "figures/mine.png"}
 
 
 def test_titles_that_look_alike_keep_their_own_files(tmp_path):

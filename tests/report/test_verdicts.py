@@ -7,8 +7,8 @@ from arcadelab.agents.settings import BodySettings
 from arcadelab.report.adapter import comparisons_of
 from arcadelab.report.fairness import BODY_KEYS, HEAD_KEYS, unequal_setups
 from arcadelab.report.verdicts import verdict
+from arcadelab.results.budget import Budget
 from arcadelab.results.reading import read_results
-from arcadelab.results.record import Budget
 
 
 def verdicts(out, **agents):

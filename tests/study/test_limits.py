@@ -10,7 +10,7 @@ from arcadelab.agents.settings import DQNSettings
 from arcadelab.errors import InputError
 from arcadelab.study.overrides import parse_override
 from arcadelab.study.plan import make_plan
-from arcadelab.study.schema import AgentTerms, GameTerms, Study
+from arcadelab.study.schema import AgentEntry, GameEntry, Study
 from arcadelab.study.yaml_files import parse_yaml
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 15))
@@ -70,7 +70,7 @@ yaml_like = st.lists(st.sampled_from([*"[]{}:,&*!|>-?#%@'\"=. \n\t_0189aexo\\é\
     "".join
 )
 keys = st.sampled_from(
-    [*DQNSettings.model_fields, *Study.model_fields, *AgentTerms.model_fields, *GameTerms.model_fields, "vary"]
+    [*DQNSettings.model_fields, *Study.model_fields, *AgentEntry.model_fields, *GameEntry.model_fields, "vary"]
 )
 leaves = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=4) | st.sampled_from(["dqn", "ppo"])
 values = st.recursive(

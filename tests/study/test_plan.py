@@ -69,7 +69,7 @@ def test_a_file_as_people_save_it_equals_the_clean_one(text):
 def test_precedence_is_defaults_then_recipe_then_study_then_set():
     write("experiments/recipes/cartpole-v1.yaml", "all: {gamma: 0.5}\nddqn: {batch_size: 7, tau: 0.7, n_steps: 7}")
     study = "games: CartPole-v1\nseeds: 1\nagents: [{agent: ddqn, tau: 0.8, n_steps: 8}, {agent: dqn, recipe: false}]"
-    ddqn, dqn = (job.agent for job in plan(study, "ddqn.n_steps=9").jobs)
+    ddqn, dqn = (job.agent.settings for job in plan(study, "ddqn.n_steps=9").jobs)
     assert (ddqn.n_envs, ddqn.gamma, ddqn.batch_size, ddqn.tau, ddqn.n_steps, ddqn.double) == (8, 0.5, 7, 0.8, 9, True)
     assert (dqn.gamma, dqn.n_steps, dqn.double) == (0.99, 3, False)
 
@@ -86,14 +86,19 @@ def test_budgets_and_evaluation_go_from_game_file_to_study_to_entry_to_set():
     assert budgets(study + "steps: 22") == [{"steps": 22}, {"episodes": 33}]
     assert budgets(study, "steps=44") == [{"steps": 44}, {"steps": 44}]
     job = plan(study, "evaluation.every=7").jobs[0]
-    assert (job.record.game.name, job.game.frame_skip, job.game.reward_scale) == ("pole", 2, 3)
+    assert (job.record.game.name, job.game.settings.frame_skip, job.game.settings.reward_scale) == ("pole", 2, 3)
     assert (job.evaluation.max_steps, job.evaluation.episodes, job.evaluation.every) == (5, 6, 7)
 
 
 def test_set_reaches_those_that_use_the_key_and_ends_its_varying():
     study = "games: CartPole-v1\nseeds: 1\nagents: [ppo, per-ddqn, {agent: dqn, vary: {tau: [0.1, 0.2]}}]"
     ppo, per, dqn = plan(study, "priority_alpha=0.3", "tau=0.5", "frame_skip=2").jobs
-    assert (per.agent.priority_alpha, dqn.agent.priority_alpha, dqn.agent.tau, ppo.game.frame_skip) == (
+    assert (
+        per.agent.settings.priority_alpha,
+        dqn.agent.settings.priority_alpha,
+        dqn.agent.settings.tau,
+        ppo.game.settings.frame_skip,
+    ) == (
         0.3,
         0.6,
         0.5,
@@ -120,7 +125,9 @@ def test_a_dict_may_hold_numpy_values_ranges_and_paths():
 
 def test_pixels_is_a_switch():
     shapes = [
-        type(plan(f"games: {{game: 'toy_envs:Screen-v0', pixels: {value}}}\nagents: dqn", *sets).jobs[0].game).__name__
+        type(
+            plan(f"games: {{game: 'toy_envs:Screen-v0', pixels: {value}}}\nagents: dqn", *sets).jobs[0].game.settings
+        ).__name__
         for value, sets in (("true", ()), ("false", ()), ("true", ["pixels=false"]))
     ]
     assert shapes == ["OutsidePixelSettings", "OutsideSettings", "OutsideSettings"]
@@ -187,7 +194,10 @@ def test_bad_input_names_the_file_the_key_and_the_fix(lines, message):
         ("Pendulum-v1", "dqn on Pendulum-v1: it needs discrete actions"),
         ("froger", "'froger' is unknown. Did you mean 'frogger'?"),
         ("nowhere:Game-v0", "cannot make 'nowhere:Game-v0'"),
-        ("{game: CartPole-v1, size: 64, pixels: false}", "size: would be ignored. It needs pixels: true."),
+        (
+            "{game: CartPole-v1, size: 64, pixels: false}",
+            "size: would be ignored. It is for observations that are images",
+        ),
         ("{game: space-survival, pixels: true}", "Use the game space-survival-pixels."),
         ("{game: arcadelab/Frogger-v0, kwargs: {game: 'os:X-v0'}}", "'os:X-v0' is not built in"),
         ("~nobody-here/lost.yaml", "there is no file ~nobody-here/lost.yaml"),
@@ -241,8 +251,16 @@ def test_every_agent_has_a_recipe_on_every_game_and_all_share_a_body(game):
         make_plan({"games": game, "seeds": 1, "agents": [{"agent": name, "recipe": flag} for name in agents]}).jobs
         for flag in (True, False)
     )
-    assert all(job.agent != plain.agent for job, plain in zip(with_recipe, without, strict=True))
-    assert len({(job.agent.network, job.agent.net_arch, job.agent.activation) for job in with_recipe}) == 1
+    assert all(job.agent.settings != plain.agent.settings for job, plain in zip(with_recipe, without, strict=True))
+    assert (
+        len(
+            {
+                (job.agent.settings.network, job.agent.settings.net_arch, job.agent.settings.activation)
+                for job in with_recipe
+            }
+        )
+        == 1
+    )
 
 
 def test_a_game_may_have_its_own_seeds_which_set_outranks():
@@ -282,3 +300,64 @@ def test_a_budget_that_is_set_outranks_the_agents_own(scope):
 
 def test_a_tilde_that_names_no_user_is_part_of_the_name():
     assert make_plan({"games": ["CartPole-v1"], "agents": ["dqn"]}, "~my-results").out == Path("~my-results")
+
+
+@pytest.mark.parametrize(
+    ("study", "hint"),
+    [
+        ("games: CartPole-v1\nagents: [{agent: ppo, n_timesteps: 5}]", "steps"),
+        ("games: CartPole-v1\nagents: ppo\nn_timesteps: 5", "steps"),
+        ("games: CartPole-v1\nagents: [{agent: ppo, lr: 5}]", "learning_rate"),
+        ("games: CartPole-v1\nagents: [{agent: ppo, clip_range_vf: 1}]", None),
+        ("games: CartPole-v1\nagents: iqn", None),
+        ("games: CartPole-v1\nagents: a3c", None),
+        ("games: [{game: space-survival, frame_size: 4}]\nagents: ppo", None),
+    ],
+)
+def test_a_hint_names_the_same_thing_or_nothing(study, hint):
+    with pytest.raises(InputError) as error:
+        plan(study)
+    assert re.findall(r"Did you mean '(.*)'", str(error.value)) == ([hint] if hint else [])
+
+
+@pytest.mark.parametrize("game", ["CartPole-v1", "froger"])
+def test_all_of_a_files_errors_come_at_once(game):
+    study = f"games: {game}\nagents: [dqqn, {{agent: ppo, gama: 1, tau: 1, n_envs: 0}}]\nseeds: -1\nstepz: 5\ngamma: 1"
+    with pytest.raises(InputError) as error:
+        plan(study)
+    faults = [
+        "gamma: is an",
+        "seeds:",
+        "stepz:",
+        "'dqqn'",
+        "gama:",
+        "tau:",
+        "n_envs:",
+        *["'froger'"] * (game == "froger"),
+    ]
+    lines = str(error.value).splitlines()
+    assert [sum(fault in line for line in lines) for fault in faults] == [1] * len(lines)
+
+
+@pytest.mark.parametrize(
+    ("claim", "message"),
+    [
+        ("of: pop, against: dqn", "'pop' is not in this study"),
+        ("of: a2c, against: pop", "'pop' is not in this study"),
+        ("of: random, measure: curve, above: 1", "random does not train"),
+        ("of: dqn, measure: success, above: 1", "CartPole-v1 has no notion of success"),
+        ("of: dqn, measure: fall, above: 1", "Raise evaluation.episodes"),
+    ],
+)
+def test_a_claim_that_can_never_be_judged_is_refused(claim, message):
+    study = (
+        f"games: CartPole-v1\nagents: [dqn, a2c, random]\nevaluation: {{episodes: 1}}\nclaims: {{claim: X, {claim}}}"
+    )
+    with pytest.raises(InputError, match=message):
+        plan(study, "agents=[dqn, random]")
+
+
+def test_a_game_that_reports_only_rare_wins_may_have_a_claim_on_them():
+    assert plan(
+        "games: 'quirky:SaysOnlyWins-v0'\nagents: dqn\nclaims: {claim: X, of: dqn, measure: success, above: 1}"
+    ).claims

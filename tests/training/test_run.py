@@ -1,5 +1,6 @@
 from contextlib import closing
 
+import gymnasium as gym
 import numpy as np
 import pytest
 import torch
@@ -7,14 +8,18 @@ from running import finish, log_of, one_job, record_of, weights_of
 from stable_baselines3.common.monitor import load_results
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+import arcadelab
 from arcadelab.envs.outside.settings import OutsideSettings
 from arcadelab.envs.registry import make_batch
 from arcadelab.envs.space_survival.settings import SpaceSurvivalSettings
+from arcadelab.study.job import Game
 from arcadelab.study.schema import Evaluation
 from arcadelab.training import evaluation
 from arcadelab.training.evaluation import Evaluator
 from arcadelab.training.run import carry_out
 from arcadelab.training.seeds import game_seeds
+from arcadelab.training.stored_runs import StoredRun
+from arcadelab.training.testing import play_test
 
 DDQN = {"agent": "ddqn", "learning_starts": 100, "batch_size": 16, "net_arch": [16]}
 PPO = {"agent": "ppo", "n_steps": 16, "batch_size": 32, "n_epochs": 1, "net_arch": [16]}
@@ -37,7 +42,7 @@ class Steady:
 
 def play(kind, game, seeds, action=0, **protocol):
     policy = Steady(make_batch(kind, game, 1).action_space, action)
-    with closing(Evaluator(kind, game, Evaluation(**protocol), gamma=0.5)) as evaluator:
+    with closing(Evaluator(Game(kind, kind, game), Evaluation(**protocol), gamma=0.5)) as evaluator:
         return [game.row for game in evaluator.play(policy, seeds)]
 
 
@@ -90,7 +95,7 @@ def test_a_run_folder_holds_what_the_format_promises(tmp_path):
     folder = finish(one_job(tmp_path, "CartPole-v1", DDQN, steps=1000, evaluation=evaluations, video_seconds=0.1))
     record, games = record_of(folder), log_of(folder, "evaluations.csv")
     assert (record["format"], record["status"], record["steps"], record["game"]["frame_skip"]) == (
-        1,
+        2,
         "finished",
         1000,
         1,
@@ -99,6 +104,7 @@ def test_a_run_folder_holds_what_the_format_promises(tmp_path):
     assert min(record["cpu_seconds"], record["evaluation_cpu_seconds"], record["peak_rss_mb"]) > 0
     assert games.groupby(["phase", "step"]).size().to_dict() == {
         ("test", 1000): 3,
+        ("noisy-validation", 1000): 2,
         **{("validation", step): 2 for step in (0, 400, 800, 1000)},
     }
     test_scores = games[games.phase == "test"].score
@@ -143,3 +149,63 @@ def test_a_faulty_game_fails_its_run_with_the_cause(tmp_path, trouble, message):
 def test_keep_replay_keeps_the_last_checkpoint(tmp_path):
     folder = finish(one_job(tmp_path, "CartPole-v1", DDQN, steps=200, keep_replay=True))
     assert [path.name for path in (folder / "checkpoints").iterdir()] == ["000001.zip"]
+
+
+class Stubborn(Steady):
+    """Its best action is 0, and with noise it takes 1."""
+
+    def act(self, observations, deterministic):
+        self.action = int(not deterministic)
+        return super().act(observations, deterministic)
+
+
+class Pays(gym.Env):
+    """A game of one step, which pays for action 1 if its seed is among `seeds`, and otherwise for action 0."""
+
+    observation_space, action_space = gym.spaces.Box(0, 1, (1,)), gym.spaces.Discrete(2)
+
+    def __init__(self, seeds):
+        self.seeds = seeds
+
+    def reset(self, *, seed=None, options=None):
+        self.wanted = int(seed in self.seeds)
+        return np.zeros(1, np.float32), {}
+
+    def step(self, action):
+        return np.zeros(1, np.float32), float(action == self.wanted), True, False, {}
+
+
+@pytest.mark.parametrize(
+    ("noise_pays_in", "deterministic", "acting", "score"),
+    [
+        ("validation", None, "noisy", 0),
+        ("test", None, "greedy", 0),
+        ("test", False, "noisy", 1),
+        ("validation", True, "greedy", 1),
+    ],
+)
+def test_how_an_agent_acts_is_chosen_on_validation_games_alone(tmp_path, noise_pays_in, deterministic, acting, score):
+    job = one_job(tmp_path, "CartPole-v1", "ppo", evaluation={"test_episodes": 3, "deterministic": deterministic})
+    seeds = [seed % 2**32 for seed in game_seeds(0, noise_pays_in, 10)]
+    gym.registry.pop("Pays-v0", None)
+    gym.register("Pays-v0", lambda: Pays(seeds))
+    evaluator = Evaluator(Game("pays", "Pays-v0", OutsideSettings()), job.evaluation, 1.0)
+    test = play_test(job, evaluator, Stubborn(Pays.action_space))
+    assert (test.acting, [game.row["score"] for game in test.games]) == (acting, [score] * 3)
+
+
+def test_evaluate_acts_as_the_run_did(tmp_path):
+    evaluations = {"test_episodes": 5, "deterministic": False}
+    folder = finish(one_job(tmp_path, "CartPole-v1", PPO, steps=32, evaluation=evaluations))
+    scores = log_of(folder, "evaluations.csv").query("phase == 'test'").score.tolist()
+    assert [row["score"] for row in StoredRun(folder).evaluate()] == scores
+
+
+def test_a_game_that_says_only_its_wins_has_the_same_rate_everywhere(tmp_path):
+    folder = finish(one_job(tmp_path, "quirky:SaysOnlyWins-v0", "random", evaluation={"test_episodes": 400}))
+    run, games = StoredRun(folder), log_of(folder, "evaluations.csv")
+    rate = (games.score >= 7).mean()
+    assert rate == pytest.approx(176 / 1024, abs=0.05)
+    assert np.mean([row["success"] for row in run.evaluate(game=run.game(trust=True))]) == rate
+    for table, column in (("summary", "success_rate"), ("runs", "success_rate"), ("evaluations", "success")):
+        assert arcadelab.load_results(tmp_path, table)[column].mean() == pytest.approx(rate)

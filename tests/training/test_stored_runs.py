@@ -19,13 +19,18 @@ from arcadelab.results.reading import read_results
 from arcadelab.training.stored_runs import StoredRun
 from arcadelab.training.stored_spaces import space_from_json, space_to_json
 
-RELEASED = sorted((TESTS / "data").glob("format-*"))
+RELEASED = sorted((TESTS / "data").glob("format-?"))
 RUN = "runs/space-survival/ddqn/seed-0"
 
 
 @pytest.fixture
 def run(tmp_path):
     return Path(shutil.copytree(TESTS / "data/format-1" / RUN, tmp_path / "moved elsewhere"))
+
+
+def play(folder, **permissions):
+    run = StoredRun(folder)
+    return run.evaluate(1, run.game(**permissions))
 
 
 def edit_record(folder, edit):
@@ -136,7 +141,7 @@ def test_a_module_that_a_run_names_is_imported_only_when_trusted(tmp_path, monke
     with pytest.raises(InputError, match=r"imports the module 'strangers'.*--trust"):
         StoredRun(folder).evaluate()
     assert not (tmp_path / "sprung").exists()
-    assert StoredRun(folder).evaluate(trust=True)[0]["score"] == 3
+    assert play(folder, trust=True)[0]["score"] == 3
     assert (tmp_path / "sprung").exists()
 
 
@@ -144,13 +149,13 @@ def test_kwargs_that_a_run_names_are_passed_only_when_trusted(tmp_path):
     folder = finish(one_job(tmp_path, {"game": "CartPole-v1", "kwargs": {"max_episode_steps": 2}}, "random"))
     with pytest.raises(InputError, match=r"passes its kwargs.*--trust"):
         StoredRun(folder).evaluate()
-    assert StoredRun(folder).evaluate(1, trust=True)[0]["length"] == 2
+    assert play(folder, trust=True)[0]["length"] == 2
 
 
 def test_a_newer_format_is_refused_by_name(run):
     edit_record(run, lambda record: record.update(format=99))
     for open_it in (arcadelab.load_policy, arcadelab.load_results):
-        with pytest.raises(InputError, match="format 99 is newer than this arcadelab's format 1"):
+        with pytest.raises(InputError, match="format 99 is newer than this arcadelab's format 2"):
             open_it(run)
 
 

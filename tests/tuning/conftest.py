@@ -17,7 +17,7 @@ from arcadelab.workers import runner
 
 SEARCH = {
     "game": "CartPole-v1",
-    "agent": {"agent": "ddqn", "learning_rate": 1e-4},
+    "agent": {"agent": "ddqn", "learning_rate": 1e-4, "learning_starts": 100},
     "steps": 1000,
     "trials": 6,
     "seeds": 1,
@@ -30,7 +30,7 @@ SEARCH = {
 
 def peaked(job, phase):
     """100 at a learning rate of 1e-2, and 20 less for each factor of ten away from it."""
-    return 100 - 20 * abs(math.log10(job.agent.learning_rate) + 2) + job.record.seed % 10
+    return 100 - 20 * abs(math.log10(job.agent.settings.learning_rate) + 2) + job.seed % 10
 
 
 class Lab:
@@ -45,10 +45,10 @@ class Lab:
         search = {key: value for key, value in (SEARCH | changes).items() if value is not None}
         return plan_search(search, self.out, overrides)
 
-    def search(self, overrides=(), **changes):
+    def search(self, overrides=(), on_edit="refuse", **changes):
         observer = runner.Observer()
         observer.note = self.notes.append
-        return carry_out_search(self.plan(overrides, **changes), None, None, observer)
+        return carry_out_search(self.plan(overrides, **changes), runner.Flags(on_edit=on_edit), observer)
 
     def stop_after(self, jobs, error):
         """The command ends with this error once that many more jobs have been carried out."""
@@ -72,7 +72,7 @@ class Lab:
     def _run(self, job):
         if isinstance(skill := self.skill(job, "validation"), Outcome):
             return skill
-        budget = job.record.budget.steps
+        budget = job.budget.steps
         every = job.evaluation.every or budget // 10
         before = read_record(job.folder).steps if (job.folder / RECORD).exists() else 0
         marks = [*range(0, budget, every), budget]
@@ -92,7 +92,7 @@ class Lab:
             for phase, step, score, count in games
             for episode in range(count)
         )
-        cost = reached / 100 * getattr(job.agent, "batch_size", 128) / 128
+        cost = reached / 100 * getattr(job.agent.settings, "batch_size", 128) / 128
         status = "finished" if reached == budget else "running"
         facts = {"status": status, "steps": reached, "cpu_seconds": cost, "peak_rss_mb": 300.0}
         write_record(job.folder, job.record.model_copy(update=facts), durable=False)

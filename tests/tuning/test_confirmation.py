@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from arcadelab.results.record import find_runs, read_record
+from arcadelab.results.storage import find_runs
 from arcadelab.study.job import Outcome
 from arcadelab.study.plan import make_plan
 
@@ -12,8 +12,8 @@ GAMMAS = {"space": {"gamma": [0.99, 0.9, 0.8]}}  # the first is the recipe's
 def by_gamma(search, validation, test):
     def skill(job, phase):
         scores = search if not job.test else validation if phase == "validation" else test
-        score = scores[GAMMAS["space"]["gamma"].index(job.agent.gamma)]
-        return score if isinstance(score, Outcome) else score + job.record.seed % 10
+        score = scores[GAMMAS["space"]["gamma"].index(job.agent.settings.gamma)]
+        return score if isinstance(score, Outcome) else score + job.seed % 10
 
     return skill
 
@@ -25,7 +25,7 @@ def best_job(lab):
 def test_the_winner_is_chosen_on_fresh_validation_games(lab):
     lab.skill = by_gamma(search=(10, 90, 50), validation=(10, 20, 50), test=(10, 99, 40))
     (verdict,) = lab.search(**GAMMAS).verdicts
-    assert best_job(lab).agent.gamma == 0.8
+    assert best_job(lab).agent.settings.gamma == 0.8
     # The runs vary by 1, so the error is (2/3) ** 0.5. With two candidates and 4 degrees of freedom, t is 3.495.
     assert "beats the recipe on fresh seeds by 30.0 [27.1 to 32.9]" in verdict
     assert "had 50.0 in the search, and scores 41.0" in verdict
@@ -33,8 +33,8 @@ def test_the_winner_is_chosen_on_fresh_validation_games(lab):
 
 def test_trials_confirmation_and_best_yaml_share_no_seed(lab):
     lab.search(seeds=[0, 2])
-    assert {job.record.seed for job in lab.trial_jobs} == {0, 2}
-    assert {job.record.seed for job in lab.submitted if job.test} == {2000, 2001, 2002}
+    assert {job.seed for job in lab.trial_jobs} == {0, 2}
+    assert {job.seed for job in lab.submitted if job.test} == {2000, 2001, 2002}
     assert make_plan(lab.out / "best.yaml").study.seeds == (1, 3, 4)
     assert list(pd.read_csv(lab.out / "confirm" / "summary.csv")["seeds"]) == [3, 3, 3]
 
@@ -42,14 +42,14 @@ def test_trials_confirmation_and_best_yaml_share_no_seed(lab):
 def test_a_lucky_trial_does_not_replace_the_recipe(lab):
     lab.skill = by_gamma(search=(10, 90, 50), validation=(30, 20, 30), test=(10, 99, 99))
     (verdict,) = lab.search(**GAMMAS).verdicts
-    assert best_job(lab).agent.gamma == 0.99
+    assert best_job(lab).agent.settings.gamma == 0.99
     assert "tuning did not beat the recipe, which won" in verdict
 
 
 def test_a_winner_that_loses_on_the_test_games_is_said_to(lab):
     lab.skill = by_gamma(search=(10, 90, 50), validation=(10, 50, 20), test=(30, 20, 99))
     assert "tuning did not beat the recipe: trial" in lab.search(**GAMMAS).verdicts[0]
-    assert best_job(lab).agent.gamma == 0.9
+    assert best_job(lab).agent.settings.gamma == 0.9
 
 
 def test_a_small_lead_is_not_called_a_win(lab):
@@ -61,32 +61,32 @@ def test_settings_that_diverge_on_one_fresh_seed_cannot_win(lab):
     plain = by_gamma(search=(10, 90, 50), validation=(10, 90, 50), test=(10, 90, 50))
     unlucky = (0.9, 2001)
     lab.skill = lambda job, phase: (
-        Outcome("diverged", "NaN") if (job.agent.gamma, job.record.seed) == unlucky else plain(job, phase)
+        Outcome("diverged", "NaN") if (job.agent.settings.gamma, job.seed) == unlucky else plain(job, phase)
     )
     (error,) = lab.search(**GAMMAS).errors
     assert error.endswith("seed 2001 failed: NaN")
-    assert best_job(lab).agent.gamma == 0.8
+    assert best_job(lab).agent.settings.gamma == 0.8
 
 
 def test_the_effort_is_recorded_and_follows_a_lengthened_search(lab):
     lab.search(trials=2, confirm={"top": 3, "seeds": 1})
     lab.search(trials=4, confirm={"top": 3, "seeds": 1})
-    records = [read_record(folder) for folder in find_runs(lab.out / "confirm")]
+    records = [run.record for run in find_runs(lab.out / "confirm")]
     assert [record.context.tuning_trials for record in records] == [0, 4, 4, 4]
-    assert best_job(lab).record.context.tuning_trials == 4
+    assert best_job(lab).context.tuning_trials == 4
     assert sum(job.test for job in lab.submitted) == 4  # no run was repeated
 
 
 def test_each_agent_keeps_its_own_winning_game_settings(lab, tmp_path):
     (tmp_path / "pole.yaml").write_text("game: CartPole-v1\nreward_scale: 0.5\n")
-    lab.skill = lambda job, phase: job.game.frame_skip * (1 if job.record.agent.kind == "ppo" else -1)
-    agents = ["ppo", "dqn", {"agent": "a2c", "space": {"gamma": [0.99, 0.5]}}]
+    lab.skill = lambda job, phase: job.game.settings.frame_skip * (1 if job.agent.kind == "ppo" else -1)
+    agents = ["ppo", {"agent": "dqn", "learning_starts": 0}, {"agent": "a2c", "space": {"gamma": [0.99, 0.5]}}]
     confirm = {"top": 1, "seeds": 2, "steps": 5000}
     finding = lab.search(
         game=str(tmp_path / "pole.yaml"), agent=agents, space={"frame_skip": [1, 2, 3]}, confirm=confirm
     )
-    jobs = [job for job in make_plan(lab.out / "best.yaml").jobs if job.record.seed == 0]
-    assert [(job.record.agent.name, job.game.frame_skip) for job in jobs] == [("ppo", 3), ("dqn", 1), ("a2c", 1)]
-    assert {(job.game.reward_scale, job.record.budget.steps) for job in jobs} == {(0.5, 5000)}
+    jobs = [job for job in make_plan(lab.out / "best.yaml").jobs if job.seed == 0]
+    assert [(job.agent.name, job.game.settings.frame_skip) for job in jobs] == [("ppo", 3), ("dqn", 1), ("a2c", 1)]
+    assert {(job.game.settings.reward_scale, job.budget.steps) for job in jobs} == {(0.5, 5000)}
     assert finding.verdicts[0].endswith("Their games differ in frame_skip.")
     assert str(tmp_path) not in (lab.out / "best.yaml").read_text()

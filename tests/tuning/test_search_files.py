@@ -62,24 +62,24 @@ def test_a_bad_override_is_refused(lab, override, message):
 def test_overrides_reach_the_search_its_space_and_its_runs(lab):
     overrides = ["trials=9", "confirm.seeds=2", "space.gamma=[0.5, 0.6]", "evaluation.episodes=7", "tau=0.5"]
     plan = lab.plan([*overrides, "learning_rate=0.02", "frame_skip=2"])
-    (job,) = plan.jobs(plan.arms[0], 1, {"gamma": 0.6})
+    (job,) = plan.jobs(plan.agents[0], 1, {"gamma": 0.6})
     assert (plan.search.trials, plan.search.confirm.top, plan.search.confirm.seeds) == (9, 2, (2000, 2001))
-    assert [each.name for each in plan.arms[0].space] == ["gamma"]  # a setting that is set is no longer searched
-    assert (job.agent.gamma, job.agent.tau, job.agent.learning_rate) == (0.6, 0.5, 0.02)
-    assert (job.game.frame_skip, job.evaluation.episodes) == (2, 7)
+    assert [each.name for each in plan.agents[0].space] == ["gamma"]  # a setting that is set is no longer searched
+    assert (job.agent.settings.gamma, job.agent.settings.tau, job.agent.settings.learning_rate) == (0.6, 0.5, 0.02)
+    assert (job.game.settings.frame_skip, job.evaluation.episodes) == (2, 7)
 
 
 def test_every_agent_has_a_default_space_of_one_size_that_holds_its_recipe():
     plan = plan_search({"game": "space-survival", "agent": [name for name in AGENTS if name != "random"]})
-    assert [len(arm.space) for arm in plan.arms] == [6] * 8
-    assert all(each.holds(arm.recipe_point[each.name]) for arm in plan.arms for each in arm.space)
+    assert [len(agent.space) for agent in plan.agents] == [6] * 8
+    assert all(each.holds(agent.recipe_point[each.name]) for agent in plan.agents for each in agent.space)
 
 
 @pytest.mark.parametrize("path", sorted((BUILT_IN / SEARCHES).glob("*.yaml")), ids=lambda path: path.stem)
 def test_a_built_in_search_holds_its_recipe(path):
     plan = plan_search(path.stem)
     assert plan.search.description
-    assert all(each.holds(arm.recipe_point[each.name]) for arm in plan.arms for each in arm.space)
+    assert all(each.holds(agent.recipe_point[each.name]) for agent in plan.agents for each in agent.space)
 
 
 def test_a_search_refuses_seeds_in_its_game_entry():
@@ -89,7 +89,7 @@ def test_a_search_refuses_seeds_in_its_game_entry():
 
 def test_a_recipe_that_is_set_reaches_the_trials():
     plan = plan_search({"game": "space-survival", "agent": "ddqn"}, overrides=["recipe=false"])
-    assert {(job.agent.network, job.agent.n_envs) for job in plan.extreme_jobs} == {("mlp", 8)}
+    assert {(job.agent.settings.network, job.agent.settings.n_envs) for job in plan.extreme_jobs} == {("mlp", 8)}
 
 
 def test_a_pipeline_that_is_turned_off_stays_off_in_the_trials():
@@ -104,3 +104,11 @@ def test_a_new_agent_gets_the_space_that_every_learner_has():
         pass
 
     assert list(default_space(NewSettings())) == ["learning_rate", "gamma"]
+
+
+@pytest.mark.parametrize(
+    "changes", [{"steps": 1000}, {"space": {"learning_starts": [10, 5000]}}, {"confirm": {"steps": 500}}], ids=str
+)
+def test_a_search_whose_runs_would_not_learn_is_refused(changes):
+    with pytest.raises(InputError, match=r"learning_starts: is [15],000, so dqn would not learn"):
+        plan_search({"game": "CartPole-v1", "agent": "dqn", "steps": 2000} | changes)

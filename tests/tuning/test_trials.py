@@ -19,7 +19,7 @@ def stored(lab, name=None):
 
 
 def trials_of(finding):
-    return finding.record.arms[0].trials
+    return finding.record.agents[0].trials
 
 
 def test_optuna_and_the_table_hold_every_trial_with_the_recipe_first(lab):
@@ -44,12 +44,12 @@ def test_ranges_give_values_of_the_settings_own_kind(lab):
         "max_grad_norm": [None, 1],
     }
     lab.search(space=space, trials=9)
-    agents = [job.agent for job in lab.trial_jobs[1:]]
+    agents = [job.agent.settings for job in lab.trial_jobs[1:]]
     assert all(type(each.batch_size) is int and 16 <= each.batch_size <= 256 for each in agents)
     assert {each.gamma for each in agents} <= {0.9, 0.93, 0.96, 0.99}
     assert {each.net_arch for each in agents} == {(8,), (8, 8)}
     assert {each.max_grad_norm for each in agents} == {None, 1.0}
-    assert lab.trial_jobs[0].agent.max_grad_norm == 10  # the recipe runs as it is, even outside the space
+    assert lab.trial_jobs[0].agent.settings.max_grad_norm == 10  # the recipe runs as it is, even outside the space
 
 
 @pytest.mark.parametrize("sampler", ["grid", "tpe", "random"])
@@ -65,7 +65,7 @@ def test_tpe_learns_to_avoid_settings_that_diverge(lab):
     """Nothing but divergence sets the trials apart, and random proposals diverge three times in four."""
     plan, trials = lab.plan(), []
     for number in range(36):
-        point = propose(plan.search, plan.arms[0], trials)
+        point = propose(plan.search, plan.agents[0], trials)
         result = {"outcome": "complete", "value": 1.0, "curve": [(1000, 1.0)]}
         trials.append(TrialRecord(number=number, settings=point, **result))
         if point["learning_rate"] > 1e-4:
@@ -104,21 +104,26 @@ def test_hyperband_pauses_a_trial_only_at_the_rungs_of_its_bracket(lab):
 
 
 def test_a_cpu_budget_is_the_same_for_each_agent(lab):
-    agents = [{"agent": "ddqn", "batch_size": 128}, {"agent": "ppo", "batch_size": 256}]  # 10 and 20 seconds a run
+    agents = [
+        {"agent": "ddqn", "batch_size": 128, "learning_starts": 0},
+        {"agent": "ppo", "batch_size": 256},
+    ]  # 10 and 20 seconds a run
     finding = lab.search(agent=agents, trials=None, cpu_seconds=55)
-    assert {arm.name: len(arm.trials) for arm in finding.record.arms} == {"ddqn": 6, "ppo": 3}
+    assert {agent.name: len(agent.trials) for agent in finding.record.agents} == {"ddqn": 6, "ppo": 3}
     assert len(stored(lab, "ppo").trials) == 3
 
 
 def test_a_cost_gives_the_pareto_front(lab):
-    lab.skill = lambda job, phase: {32: 10, 64: 30, 128: 20, 256: 40}[job.agent.batch_size]
-    arm = lab.search(cost="cpu_seconds", space={"batch_size": [32, 64, 128, 256]}).record.arms[0]
-    assert [(trial.value, trial.cost) for trial in arm.front] == [(40, 20), (30, 5), (10, 2.5)]
-    assert {trial.number for trial in stored(lab).best_trials} == {trial.number for trial in arm.front}
+    lab.skill = lambda job, phase: {32: 10, 64: 30, 128: 20, 256: 40}[job.agent.settings.batch_size]
+    agent = lab.search(cost="cpu_seconds", space={"batch_size": [32, 64, 128, 256]}).record.agents[0]
+    assert [(trial.value, trial.cost) for trial in agent.front] == [(40, 20), (30, 5), (10, 2.5)]
+    assert {trial.number for trial in stored(lab).best_trials} == {trial.number for trial in agent.front}
 
 
 def test_diverged_and_invalid_trials_are_bad_results_and_no_errors(lab):
-    lab.skill = lambda job, phase: Outcome("diverged", "NaN") if job.agent.exploration_final_eps == 0.3 else 5.0
+    lab.skill = lambda job, phase: (
+        Outcome("diverged", "NaN") if job.agent.settings.exploration_final_eps == 0.3 else 5.0
+    )
     space = {"exploration_initial_eps": [0.1, 1.0], "exploration_final_eps": [0.02, 0.3]}
     finding = lab.search(space=space)
     outcomes = {tuple(trial.settings.values()): trial.outcome for trial in trials_of(finding)}
@@ -187,7 +192,10 @@ def test_an_interrupted_trial_waits_and_then_goes_on(lab):
         ({"space": {"learning_rate": {"low": 1e-5, "high": 1}}}, r"learning_rate was 1e-05 to 0.1 \(log\) and is now"),
         ({"space": {"gamma": [0.9, 0.8]}}, "space.gamma was left out"),
         ({"steps": 2000}, "steps was 1000 and is now 2000"),
-        ({"agent": {"agent": "ddqn", "learning_rate": 1e-4, "tau": 0.5}}, "agent.tau was 1.0 and is now 0.5"),
+        (
+            {"agent": {"agent": "ddqn", "learning_rate": 1e-4, "learning_starts": 100, "tau": 0.5}},
+            "agent.tau was 1.0 and is now 0.5",
+        ),
     ],
 )
 def test_a_changed_search_is_refused_and_left_as_it_was(lab, changes, reason):

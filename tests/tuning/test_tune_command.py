@@ -7,8 +7,10 @@ import time
 import pandas as pd
 
 from arcadelab.cli.tuning import tune
-from arcadelab.results.record import find_runs, read_record
+from arcadelab.results.record import read_record
+from arcadelab.results.storage import find_runs
 from arcadelab.study.plan import make_plan
+from arcadelab.workers.runner import Flags
 
 SEARCH = """
 game: CartPole-v1
@@ -44,16 +46,16 @@ def test_a_killed_search_continues_to_its_winner(tmp_path):
     assert set(table["state"]) <= {"COMPLETE", "PRUNED"}
     assert list(table.loc[table["outcome"] == "diverged", "params_learning_rate"]) == [1e38]
     assert (out / "trials/a2c/trial-0/seed-1000/model.zip").stat().st_mtime_ns == recipe
-    runs = find_runs(out / "trials")
+    runs = [run.folder for run in find_runs(out / "trials")]
     assert all(read_record(run).status != "running" for run in runs)
     assert set(table.loc[table["outcome"] == "pruned", "steps"]) == {400}
     assert {phase for run in runs for phase in pd.read_csv(run / "evaluations.csv")["phase"]} == {"validation"}
-    assert make_plan(out / "best.yaml").jobs[0].agent.net_arch == (8,)
+    assert make_plan(out / "best.yaml").jobs[0].agent.settings.net_arch == (8,)
     assert "Tuning tiny" in (out / "report/index.html").read_text()
 
 
 def test_a_dry_run_prints_the_space_and_writes_nothing(tmp_path, capsys):
     (tmp_path / "tiny.yaml").write_text(SEARCH)
-    assert tune(str(tmp_path / "tiny.yaml"), tmp_path / "out", None, ["trials=3"], None, dry_run=True)
+    assert tune(str(tmp_path / "tiny.yaml"), tmp_path / "out", ["trials=3"], Flags(), dry_run=True)
     assert "Budget: 3 trials. Trials so far: 0." in capsys.readouterr().out
     assert not (tmp_path / "out").exists()

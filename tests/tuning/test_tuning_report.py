@@ -25,7 +25,9 @@ def blocks(lab, kind):
 
 def test_the_section_shows_the_search_and_its_confirmation(lab):
     plain = lab.skill
-    lab.skill = lambda job, phase: Outcome("diverged", "NaN") if job.agent.learning_rate > 0.05 else plain(job, phase)
+    lab.skill = lambda job, phase: (
+        Outcome("diverged", "NaN") if job.agent.settings.learning_rate > 0.05 else plain(job, phase)
+    )
     finding = lab.search(space=SPACE, trials=16, sampler="random", pruner="halving")
     figures = blocks(lab, Figure)
     assert list(figures) == ["confirmation", "history", "importances", "by-learning_rate", "by-net_arch", "curves"]
@@ -36,7 +38,7 @@ def test_the_section_shows_the_search_and_its_confirmation(lab):
         "diverged or failed",
     ]
     assert all(figure_files(figure)[".png"].startswith(b"\x89PNG") for figure in figures.values())
-    assert finding.record.arms[0].importances["learning_rate"] > 0.7
+    assert finding.record.agents[0].importances["learning_rate"] > 0.7
     assert lab.sections[0].blocks[0] == Verdict(finding.verdicts[0])
     table = {column.title: column.cells for column in blocks(lab, Table)["confirmation"].columns}
     assert (table["Settings"][0], table["Search value"][0], table["Test score"][0].value) == ("recipe", 60, 61)
@@ -72,14 +74,15 @@ def test_a_damaged_or_newer_record_is_refused(lab):
     lab.search(trials=2)
     path = lab.out / "search.json"
     record = json.loads(path.read_text())
-    record["arms"][0]["winner"] = 99
+    record["agents"][0]["winner"] = 99
     path.write_text(json.dumps(record))
     with pytest.raises(InputError, match="do not agree"):
         read_search(lab.out)
+    path.unlink()
     lab.search(trials=2)
-    assert read_search(lab.out).arms[0].winner in (0, 1)
-    path.write_text(json.dumps({"format": 2}))
-    with pytest.raises(InputError, match="format 2 is newer"):
+    assert read_search(lab.out).agents[0].winner in (0, 1)
+    path.write_text(json.dumps({"format": 3}))
+    with pytest.raises(InputError, match="format 3 is newer"):
         lab.search(trials=2)
 
 

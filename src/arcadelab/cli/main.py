@@ -1,15 +1,21 @@
 """The command line. Each command imports what it needs, so that `--help` is quick."""
 
+import io
 import shlex
 import signal
 import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from arcadelab.errors import InputError, is_disk_full
 from arcadelab.machine import stop_signals
+
+if TYPE_CHECKING:
+    from arcadelab.study.plan import Plan
+    from arcadelab.workers.runner import Flags
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -29,6 +35,13 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the plan and its 
 Run = Annotated[Path, typer.Argument(metavar="RUN", help="OUT/runs/GAME/AGENT/seed-N, or a built-in model's name.")]
 Game = Annotated[str, typer.Argument(metavar="GAME", help="A built-in game, a game file, a Gymnasium id or module:id.")]
 Trust = Annotated[bool, typer.Option("--trust", help="Allow the module and kwargs that the run's game names.")]
+Retrain = Annotated[bool, typer.Option("--retrain", help="After an edit: train again, and keep the old runs aside.")]
+HarmlessEdit = Annotated[
+    bool, typer.Option("--harmless-edit", help="After an edit to the game's code or data: take it as the same game.")
+]
+Supplied = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Supply a value that a shared run lacks.")
+]
 
 
 @app.command()
@@ -39,11 +52,13 @@ def run(
     sets: Sets = None,
     dry_run: DryRun = False,
     scheduler: Scheduler = None,
+    retrain: Retrain = False,
+    harmless_edit: HarmlessEdit = False,
 ) -> None:
     """Run a study and write its report. The same command continues an interrupted one."""
     from arcadelab.study.plan import make_plan
 
-    _carry_out(make_plan(study, out, sets or ()), workers, scheduler, dry_run)
+    _carry_out(make_plan(study, out, sets or ()), _flags(workers, scheduler, retrain, harmless_edit), dry_run)
 
 
 @app.command()
@@ -57,6 +72,8 @@ def train(
     out: Out = None,
     sets: Sets = None,
     dry_run: DryRun = False,
+    retrain: Retrain = False,
+    harmless_edit: HarmlessEdit = False,
 ) -> None:
     """Train one agent on one game: a study of one run."""
     from arcadelab.study.library import is_yaml_path
@@ -70,19 +87,26 @@ def train(
         study["steps"] = parse_yaml(steps, "--steps")
         words += ["--steps", steps]
     command = shlex.join([*words, *(part for text in sets or () for part in ("--set", text))])
-    _carry_out(make_plan(study, out, sets or (), source="train", command=command), 1, None, dry_run)
+    plan = make_plan(study, out, sets or (), source="train", command=command)
+    _carry_out(replace(plan, adds_to_its_folder=True), _flags(1, None, retrain, harmless_edit), dry_run)
 
 
-def _carry_out(plan: Any, workers: int | None, scheduler: str | None, dry_run: bool) -> None:
-    from arcadelab.api import carry_out_plan
+def _flags(workers: int | None, scheduler: str | None, retrain: bool, harmless_edit: bool) -> "Flags":
+    from arcadelab.workers.runner import Flags, on_edit
+
+    return Flags(workers, scheduler, on_edit(retrain=retrain, harmless_edit=harmless_edit))
+
+
+def _carry_out(plan: "Plan", flags: "Flags", dry_run: bool) -> None:
     from arcadelab.cli import printing
     from arcadelab.cli.progress import watching
+    from arcadelab.study_loop import carry_out_plan, survey
 
     if dry_run:
-        printing.print_plan(plan)
+        printing.print_plan(plan, survey(plan, flags.on_edit))
         return
     with watching() as observer:
-        conclusion = carry_out_plan(plan, workers, scheduler, observer)
+        conclusion = carry_out_plan(plan, flags, observer)
     printing.print_conclusion(conclusion, plan.out)
     if conclusion.failures:
         raise typer.Exit(FAILED)
@@ -96,11 +120,13 @@ def tune(
     sets: Sets = None,
     dry_run: DryRun = False,
     scheduler: Scheduler = None,
+    retrain: Retrain = False,
+    harmless_edit: HarmlessEdit = False,
 ) -> None:
     """Search for better settings, and confirm them on fresh seeds. The same command continues a search."""
     from arcadelab.cli import tuning
 
-    if not tuning.tune(search, out, workers, sets or (), scheduler, dry_run):
+    if not tuning.tune(search, out, sets or (), _flags(workers, scheduler, retrain, harmless_edit), dry_run):
         raise typer.Exit(FAILED)
 
 
@@ -110,11 +136,13 @@ def evaluate(
     episodes: Annotated[int | None, typer.Option(min=1, max=100_000, metavar="N", help="Default: the run's.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     trust: Trust = False,
+    supplied: Supplied = None,
+    harmless_edit: HarmlessEdit = False,
 ) -> None:
     """Play a finished run's test games."""
-    from arcadelab.cli.playing import evaluate_run
+    from arcadelab.cli.playing import evaluate_run, open_run
 
-    evaluate_run(run, episodes, as_json, trust)
+    evaluate_run(*open_run(run, trust, supplied or (), harmless_edit), episodes, as_json)
 
 
 @app.command()
@@ -133,11 +161,12 @@ def export(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A study's output folder, or one run's.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the copy goes.")],
     models: Annotated[bool, typer.Option("--models", help="Add the weights, without optimizer state.")] = False,
+    tables: Annotated[bool, typer.Option("--tables", help="Put all runs in a few tables, not a folder each.")] = False,
 ) -> None:
     """Copy the small files that a report needs, to share them or keep them in git."""
-    from arcadelab.training.exporting import export_runs
+    from arcadelab.exporting import export_runs
 
-    runs, size = export_runs(folder, out, with_models=models)
+    runs, size = export_runs(folder, out, with_models=models, in_tables=tables)
     print(f"Runs copied to {out}: {runs}, in {size / 2**20:.1f} MB.")
 
 
@@ -146,14 +175,19 @@ def watch(
     run: Run,
     video: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an .mp4 or .gif, with no window.")] = None,
     episode: Annotated[int, typer.Option(min=0, max=100_000, metavar="N", help="Which test game to play.")] = 0,
-    seconds: Annotated[float | None, typer.Option(min=0.1, max=1e6, help="Stop after this much of the game.")] = None,
+    seconds: Annotated[
+        float | None, typer.Option(min=0.1, max=1e6, metavar="S", help="Stop after this much of the game.")
+    ] = None,
     agent_view: Annotated[bool, typer.Option("--agent-view", help="Show the agent's frames beside the game.")] = False,
     trust: Trust = False,
+    supplied: Supplied = None,
+    harmless_edit: HarmlessEdit = False,
 ) -> None:
     """Watch a trained agent play."""
-    from arcadelab.cli.playing import watch_run
+    from arcadelab.cli.playing import check_destination, open_run, watch_run
 
-    watch_run(run, video, episode, seconds, agent_view, trust)
+    check_destination(video)
+    watch_run(*open_run(run, trust, supplied or (), harmless_edit), video, episode, seconds, agent_view)
 
 
 @app.command()
@@ -193,10 +227,13 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 def main() -> None:
     for number in stop_signals():
         signal.signal(number, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a character of a name or a verdict
+        sys.stdout.reconfigure(errors="replace")
     try:
         app()
     except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
+        for line in str(error).split("\n"):
+            print(f"error: {line}", file=sys.stderr)
         sys.exit(BAD_INPUT)
     except OSError as error:
         full = is_disk_full(error)

@@ -2,19 +2,23 @@
 
 import json
 import math
+import os
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from arcadelab.cli.terminal import number, percent, printable
-from arcadelab.envs.registry import make_batch
 from arcadelab.errors import InputError
 
+if TYPE_CHECKING:
+    from arcadelab.study.job import Game
+    from arcadelab.training.stored_runs import StoredRun
 
-def _open(folder: Path) -> Any:
+
+def open_run(folder: Path, trust: bool, supplied: Sequence[str], harmless_edit: bool) -> tuple["StoredRun", "Game"]:
     from arcadelab.results.record import read_record
     from arcadelab.study.library import find_run
 
@@ -24,18 +28,29 @@ def _open(folder: Path) -> Any:
     from arcadelab.training.stored_runs import StoredRun
 
     torch.set_num_threads(1)  # as in the run, so that the same games give the same scores
-    return StoredRun(folder)
+    run = StoredRun(folder)
+    return run, run.game(trust=trust, supplied=supplied, harmless_edit=harmless_edit)
 
 
-def evaluate_run(folder: Path, episodes: int | None, as_json: bool, trust: bool) -> None:
-    run = _open(folder)
-    rows = run.evaluate(episodes, trust=trust)
+def check_destination(video: Path | None) -> None:
+    """Before the slow loading of a run."""
+    if video is None:
+        from arcadelab.envs.display import require_display
+
+        require_display()
+    elif os.path.lexists(video):
+        raise InputError(f"--video: {video} exists, and would be replaced. Choose another name, or delete it.")
+
+
+def evaluate_run(run: "StoredRun", game: "Game", episodes: int | None, as_json: bool) -> None:
+    rows = run.evaluate(episodes, game)
     scores = [row["score"] for row in rows]
     successes = [row["success"] for row in rows if row["success"] is not None]
-    result = {
+    result: dict[str, Any] = {
         "game": run.record.game.name,
         "agent": run.record.agent.name,
         "seed": run.record.seed,
+        "acting": run.record.acting,
         "episodes": len(rows),
         "mean": float(np.mean(scores)),
         "std": float(np.std(scores, ddof=1)) if len(rows) > 1 else None,
@@ -49,46 +64,42 @@ def evaluate_run(folder: Path, episodes: int | None, as_json: bool, trust: bool)
     print(printable(f"{result['agent']} on {result['game']}, seed {result['seed']}, {len(rows)} test games"))
     print(f"score    {number(result['mean'])}, from {number(min(scores))} to {number(max(scores))}")
     print(f"length   {number(result['mean_length'])} steps")
+    if run.record.acting:
+        print(f"acting   {run.record.acting}")
     if successes:
         print(f"success  {percent(result['success_rate'])}")
 
 
 def watch_run(
-    folder: Path, video: Path | None, episode: int, seconds: float | None, agent_view: bool, trust: bool
+    run: "StoredRun", game: "Game", video: Path | None, episode: int, seconds: float | None, agent_view: bool
 ) -> None:
-    from arcadelab.envs.display import require_display, show, write_video
-
-    if not video:
-        require_display()
-    run = _open(folder)
+    from arcadelab.envs.display import show, write_video
     from arcadelab.training.evaluation import choose
     from arcadelab.training.seeds import game_seeds, seed_globals
     from arcadelab.training.videos import pictures_of
 
-    game = run.game(trust)
-    if agent_view and not game.channels_per_frame():
+    if agent_view and not game.settings.channels_per_frame():
         raise InputError("--agent-view: this agent sees numbers, not frames. Leave it out.")
     seed = game_seeds(run.record.seed, "test", episode + 1)[-1]
     seed_globals(seed)
     run.policy.action_space.seed(seed)
-    with closing(make_batch(run.kind, game, 1, draw=True)) as batch:
+    with closing(game.make_batch(1, draw=True)) as batch:
         steps = math.ceil(min(run.protocol.max_steps, (seconds or math.inf) * batch.steps_per_second))
         pictures = pictures_of(
             batch,
             seed,
-            lambda observations: choose(run.policy, observations, run.protocol.deterministic)[0],
+            lambda observations: choose(run.policy, observations, not run.is_noisy)[0],
             steps,
-            channels=game.channels_per_frame() if agent_view else None,
+            channels=game.settings.channels_per_frame() if agent_view else None,
         )
         if video:
             write_video(pictures, video, batch.steps_per_second)
         else:
             show(pictures, batch.steps_per_second, f"{run.record.agent.name} on {run.record.game.name}")
         within = f" within {seconds:g} s" if seconds else ""
-        print(
-            f"Score {number(batch.scores()[0])}{within}{', a success' * bool(batch.success(0))}.",
-            *[f"Wrote {video}"] * bool(video),
-        )
+        success = ", a success" if batch.success(0) else ""
+        written = f" Wrote {video}" if video else ""
+        print(f"Score {number(batch.scores()[0])}{within}{success}.{written}")
 
 
 def play_game(name: str, sets: Sequence[str]) -> None:

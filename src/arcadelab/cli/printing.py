@@ -9,24 +9,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from arcadelab.agents.registry import AGENTS
-from arcadelab.cli.progress import share_done
 from arcadelab.cli.reporting import print_summary
 from arcadelab.cli.terminal import console, duration, number, printable, table
 from arcadelab.errors import InputError
-from arcadelab.results.files import REPORT, SUMMARY
+from arcadelab.results.files import RECORD, REPORT, SUMMARY
 from arcadelab.results.locks import is_locked
-from arcadelab.results.record import cut_files, find_runs, read_record
+from arcadelab.results.membership import contents_of
+from arcadelab.results.record import read_record
 from arcadelab.results.searches import TRIALS
 from arcadelab.results.versioned import NewerFormatError
 from arcadelab.study.library import GAME_FILES, SEARCHES, STUDIES, built_in_models, files_of
 from arcadelab.study.plan import Plan
 from arcadelab.study.yaml_files import read_mapping
-from arcadelab.workers.existing import state_of
-from arcadelab.workers.reuse import reusable
+from arcadelab.workers.backlog import Backlog
 
 if TYPE_CHECKING:
-    from arcadelab.api import Conclusion
     from arcadelab.report.claim_table import JudgedClaim
+    from arcadelab.study_loop import Conclusion
 
 
 def _print_settings(title: str, values: dict[str, Any], indent: str) -> None:
@@ -36,12 +35,11 @@ def _print_settings(title: str, values: dict[str, Any], indent: str) -> None:
             print(f"{indent}  {key}: {json.dumps(value, ensure_ascii=False)}")
 
 
-def print_plan(plan: Plan) -> None:
+def print_plan(plan: Plan, backlog: Backlog) -> None:
     states: dict[tuple[str, str], Counter[str]] = {}
-    to_reuse = reusable(plan.jobs, plan.study.reuse)
-    for job in plan.jobs:
-        state = "to reuse" if job.folder in to_reuse else state_of(job)
-        states.setdefault((job.record.game.name, job.record.agent.name), Counter())[state] += 1
+    for item in backlog.items:
+        state = "to reuse" if item.is_reused else item.standing.state
+        states.setdefault((item.job.game.name, item.job.agent.name), Counter())[state] += 1
     firsts = plan.jobs[: len(states)]
     for name, group in groupby(firsts, lambda job: job.record.game.name):
         jobs = list(group)
@@ -51,9 +49,8 @@ def print_plan(plan: Plan) -> None:
             _print_settings(job.record.agent.name, job.record.agent.model_dump(), "  ")
     rows = []
     for job, (names, counts) in zip(firsts, states.items(), strict=True):
-        ((unit, amount),) = job.record.budget.model_dump(exclude_none=True).items()
         runs = ", ".join(f"{count} {state}" for state, count in counts.items())
-        rows.append([*names, f"{amount:,} {unit}", f"{job.memory_mb:,.0f}", runs])
+        rows.append([*names, str(job.budget), f"{job.memory_mb:,.0f}", runs])
     print()
     console().print(table(["game", "agent", "budget", "memory MB (estimate)", "runs"], rows))
     seeds = map(str, sorted({job.record.seed for job in plan.jobs}))
@@ -78,9 +75,14 @@ def print_claims(claims: Sequence["JudgedClaim"]) -> None:
 
 def print_status(top: Path) -> None:
     rows, remarks = [], []
-    for folder in find_runs(top):
+    contents = contents_of(top)
+    remarks += [
+        f"{folder}: {RECORD} is missing. Run the study again to repeat this run." for folder in contents.missing
+    ]
+    for run in contents.members:
+        folder = run.folder
         try:
-            record = read_record(folder)
+            record = run.record
         except NewerFormatError:
             raise
         except InputError as error:
@@ -89,15 +91,18 @@ def print_status(top: Path) -> None:
         state: str = record.status
         if state == "running" and not is_locked(folder):
             state = "interrupted"
-        if state == "finished" and (cut := cut_files(folder, record)):
+        if state == "finished" and (damage := run.damage()):
             state = "damaged"
-            remarks.append(f"{folder}: {', '.join(cut)} cut short. Run the study again to repeat this run.")
+            faults = ", ".join(f"{name} {fault}" for name, fault in damage.items())
+            remarks.append(f"{folder}: {faults}. Run the study again to repeat this run.")
         if record.error:
             remarks.append(f"{folder}: {record.error}")
-        progress = [f"{share_done(record):.0%}", f"{record.steps:,}", number(record.latest_score)]
-        in_a_trial = " (trial)" * (TRIALS in folder.relative_to(top).parts[:-3])
+        progress = [f"{record.share_done:.0%}", f"{record.steps:,}", number(record.latest_score)]
+        in_a_trial = " (trial)" if TRIALS in folder.relative_to(top).parts[:-3] else ""
         names = [record.game.name, record.agent.name + in_a_trial, str(record.seed), state]
         rows.append([*names, *progress, duration(record.cpu_seconds)])
+    if contents.others:
+        remarks.append(f"Runs that are kept, but are no part of the study now: {len(contents.others)}.")
     if not rows and not remarks:
         raise InputError(f"{top}: no runs here. Give the output folder of a study.")
     console().print(table(["game", "agent", "seed", "status", "done", "steps", "score", "CPU"], rows, 4))

@@ -9,25 +9,19 @@ from itertools import islice
 from rich.console import Group
 from rich.live import Live
 
-from arcadelab.cli.terminal import console, duration, number, table
+from arcadelab.cli.terminal import console, duration, number, printable, show_drawing, table
 from arcadelab.errors import InputError
 from arcadelab.results.record import RunRecord, read_record
 from arcadelab.study.job import Job, Outcome
 from arcadelab.workers.runner import Observer
 
 _SECONDS_BETWEEN_LINES = 20
+_MOST_LISTED = 10
 _HEADINGS = ("run", "done", "steps", "score", "steps/s", "left")
 
 
-def share_done(record: RunRecord) -> float:
-    budget = record.budget
-    if budget.episodes:
-        return min(1.0, record.episodes / budget.episodes)
-    return min(1.0, record.steps / budget.steps) if budget.steps else float(record.status == "finished")
-
-
 def _cells(job: Job, record: RunRecord) -> list[str]:
-    share = share_done(record)
+    share = record.share_done
     speed = record.steps / record.wall_seconds if record.steps and record.wall_seconds else None
     left = duration(record.wall_seconds * (1 - share) / share) if 0 < share < 1 else "testing" if share else ""
     return [job.label, f"{share:.0%}", f"{record.steps:,}", number(record.latest_score), number(speed), left]
@@ -44,13 +38,26 @@ class TerminalObserver(Observer):
     def note(self, message: str) -> None:
         self._console.print(message, soft_wrap=True)
 
-    def reused(self, count: int, folders: Sequence[str]) -> None:
-        self.note(f"Runs reused from {', '.join(folders)}: {count}.")
+    def reused(self, count: int) -> None:
+        self.note(f"Runs reused from other studies: {count}.")
+
+    def kept(self, others: Sequence[str]) -> None:
+        if others:
+            self.note("Also in the folder, and in no table:")
+        for sentence in others[:_MOST_LISTED]:
+            self.note(f"  {printable(sentence)}")
+        if len(others) > _MOST_LISTED:
+            self.note(f"  ... and {len(others) - _MOST_LISTED} more, which the report lists.")
+
+    def drawing(self, done: int, total: int) -> None:
+        self.close()
+        show_drawing(done, total)
 
     def started(self, jobs: Sequence[Job], skipped: int, workers: int) -> None:
         self._total, self._ended, self._workers = len(jobs), 0, workers
         if jobs:
-            self.note(f"Runs to do: {len(jobs)}, {workers} at a time.{f' Finished before: {skipped}.' * bool(skipped)}")
+            before = f" Finished before: {skipped}." if skipped else ""
+            self.note(f"Runs to do: {len(jobs)}, {workers} at a time.{before}")
         elif skipped:
             self.note("Every run is finished already.")
 

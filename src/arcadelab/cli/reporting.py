@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from arcadelab.cli.terminal import console, duration, number, percent, printable, table
+from arcadelab.cli.terminal import console, duration, number, percent, printable, show_drawing, table
 from arcadelab.results.files import REPORT
 
 
@@ -36,10 +36,10 @@ def report_on(folders: list[Path], out: Path | None) -> None:
     if searches := find_searches(folders):
         studies = studies_without_trials(folders)
         results = read_results(studies) if studies else None
-        verdicts = build_search_report(searches, results, out)
+        verdicts = build_search_report(searches, results, out, show_drawing)
     else:
         results = read_results(folders)
-        verdicts = build_report(results, out)
+        verdicts = build_report(results, out, progress=show_drawing)
     if results is None:
         print("\n".join(map(printable, verdicts)))
     else:

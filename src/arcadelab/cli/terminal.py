@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 _UNLIMITED_WIDTH = 1000
+_FIGURES_PER_LINE = 25
 
 
 def console() -> Console:
@@ -29,7 +30,8 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], text_columns: 
 
 def printable(text: str) -> str:
     """A stranger's run must not send control codes to the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+    plain = text.replace("\N{MINUS SIGN}", "-")  # which every console has
+    return "".join(letter if letter.isprintable() else " " for letter in plain)
 
 
 def number(value: float | None) -> str:
@@ -50,3 +52,12 @@ def duration(seconds: float) -> str:
         return ""
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+
+
+def show_drawing(done: int, total: int) -> None:
+    """The progress of a report: one line that is rewritten on a terminal, and a line now and then elsewhere."""
+    line = f"Drawing the report: {done} of {total} figures"
+    if sys.stdout.isatty():
+        print(line if done < total else " " * len(line), end="\r", flush=True)
+    elif done % _FIGURES_PER_LINE == 0:
+        print(line, flush=True)

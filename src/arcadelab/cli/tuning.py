@@ -9,31 +9,31 @@ from arcadelab.cli.terminal import console, number, printable, table
 from arcadelab.report.tuning.confirmations import read_confirmations
 from arcadelab.results.files import REPORT
 from arcadelab.results.searches import BEST, TRIALS_TABLE
+from arcadelab.tuning.folder import survey_search
 from arcadelab.tuning.plan import SearchPlan, plan_search
 from arcadelab.tuning.sampling import points_left
-from arcadelab.tuning.search import Finding, carry_out_search, trials_so_far
+from arcadelab.tuning.search import Finding, carry_out_search
+from arcadelab.workers.runner import Flags
 
 
-def tune(
-    search: str, out: Path | None, workers: int | None, overrides: Sequence[str], scheduler: str | None, dry_run: bool
-) -> bool:
+def tune(search: str, out: Path | None, overrides: Sequence[str], flags: Flags, dry_run: bool) -> bool:
     """Returns whether no run failed."""
     plan = plan_search(search, out, overrides)
     if dry_run:
-        _print_plan(plan)
+        _print_plan(plan, survey_search(plan, flags.on_edit).trials)
         return True
     with watching() as observer:
-        finding = carry_out_search(plan, workers, scheduler, observer)
+        finding = carry_out_search(plan, flags, observer)
     _print_finding(finding, plan.out)
     return not finding.errors
 
 
-def _print_plan(plan: SearchPlan) -> None:
+def _print_plan(plan: SearchPlan, trials_so_far: Sequence[int]) -> None:
     search, confirm = plan.search, plan.search.confirm
-    for arm, done in zip(plan.arms, trials_so_far(plan), strict=True):
-        rows = [[each.name, str(each), str(arm.recipe_point[each.name])] for each in arm.space]
-        console().print(table([arm.name, "searched", "recipe"], rows, 3))
-        trials = min(search.most_trials, 1 + points_left(arm, [arm.recipe_point]))
+    for agent, done in zip(plan.agents, trials_so_far, strict=True):
+        rows = [[each.name, str(each), str(agent.recipe_point[each.name])] for each in agent.space]
+        console().print(table([agent.name, "searched", "recipe"], rows, 3))
+        trials = min(search.most_trials, 1 + points_left(agent, [agent.recipe_point]))
         limits = [f"{trials:,} trials"] if search.trials or not search.cpu_seconds else []
         limits += [f"{search.cpu_seconds:,g} CPU seconds"] if search.cpu_seconds else []
         print(f"Budget: {' or '.join(limits)}. Trials so far: {done}.\n")
@@ -49,12 +49,12 @@ def _print_plan(plan: SearchPlan) -> None:
 def _print_finding(finding: Finding, out: Path) -> None:
     rows = []
     for confirmation in read_confirmations(out):
-        for each in confirmation.arm.candidates:
+        for each in confirmation.agent.candidates:
             if runs := confirmation.contenders.get(each.trial):
-                name = runs.name + " (winner)" * (each.trial == confirmation.arm.winner)
+                name = runs.name + " (winner)" * (each.trial == confirmation.agent.winner)
                 scores = map(number, (confirmation.search_value(each.trial), each.validation, runs.score.value))
                 interval = f"{number(runs.score.low)} to {number(runs.score.high)}" if runs.seeds > 1 else ""
-                rows.append([confirmation.arm.name, name, *scores, interval, str(runs.seeds)])
+                rows.append([confirmation.agent.name, name, *scores, interval, str(runs.seeds)])
     if rows:
         headings = ["agent", "settings", "search value", "fresh validation", "test score", "95% interval", "seeds"]
         console().print("", table(headings, rows), "")

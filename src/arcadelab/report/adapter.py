@@ -1,16 +1,20 @@
 """Stored runs as the plain data that `stats` takes."""
 
+from collections import Counter
 from functools import partial
+from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
 
-from arcadelab.report.grouping import comparisons_among, rules_key
+from arcadelab.groups import grouped
+from arcadelab.report.grouping import comparisons_among
 from arcadelab.report.wording import natural_order
+from arcadelab.results.files import safe_name
 from arcadelab.results.reading import Results
 from arcadelab.results.run import Run
 from arcadelab.stats.comparisons import Comparison
-from arcadelab.stats.contenders import Contender, grouped
+from arcadelab.stats.contenders import Contender
 from arcadelab.stats.intervals import Floats
 from arcadelab.stats.runs import Columns, RunData, TrainingLogs
 from arcadelab.stats.setups import Entry, OutsideScore, Setup
@@ -21,18 +25,21 @@ _NOT_OF_TEST_GAMES = ("step", "cpu_seconds", "episode", "predicted_value", "disc
 
 
 def comparisons_of(results: Results) -> list[Comparison]:
-    return comparisons_among(contenders_of(results))
+    comparisons = comparisons_among(contenders_of(results))
+    missing = Counter(PurePosixPath(folder).parent.parent.name for folder in results.missing)  # by the game's folder
+    for comparison in comparisons:
+        games = {safe_name(names_in_study(each)[0]) for each in comparison.contenders}
+        comparison.missing_runs = sum(missing[game] for game in games)
+    return comparisons
 
 
 def contenders_of(results: Results) -> list[Contender]:
-    # Some games report a success only when there is one. Where any run has seen that, silence is a failure.
-    can_be_won = {rules_key(run.rules) for run in results.each if run.evaluations["success"].notna().any()}
     groups = grouped(results.each, lambda run: (run.game, run.agent))
     groups.sort(key=lambda runs: (natural_order(runs[0].game), natural_order(runs[0].agent)))
     contenders = []
     for runs in groups:
         first = runs[0]
-        data = [_data(run, rules_key(run.rules) in can_be_won) for run in runs]
+        data = [_data(run) for run in runs]
         contenders.append(Contender(first.game, first.agent, first.agent, data, first.is_baseline))
     return contenders
 
@@ -57,12 +64,10 @@ def processor_name(run: Run) -> str:
     return name if device in (None, "cpu") else f"{device} beside {name}"
 
 
-def _data(run: Run, can_be_won: bool) -> RunData:
+def _data(run: Run) -> RunData:
     frame = run.evaluations
     phases = frame["phase"].to_numpy()
     numbers = {name: column.to_numpy(dtype=float) for name, column in frame.items() if column.dtype.kind in "fiub"}
-    if can_be_won:
-        numbers["success"] = np.nan_to_num(numbers["success"])
     is_test = phases == "test"
     test_games = {name: column[is_test] for name, column in numbers.items() if name not in _NOT_OF_TEST_GAMES}
     return RunData(
@@ -121,6 +126,7 @@ def _setup(run: Run) -> Setup:
         budget=record.budget.model_dump(exclude_none=True),
         evaluation=record.evaluation,
         protocol=run.protocol,
+        acting=record.acting,
         tuning_trials=context.tuning_trials,
         trained_in=context.reused_from or context.study,
         target_score=context.target_score,

@@ -1,6 +1,7 @@
 """Writing the report's folder."""
 
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from arcadelab.report.adapter import comparisons_of
@@ -15,13 +16,13 @@ from arcadelab.report.formats.spreadsheet import table_csv
 from arcadelab.report.sections import sections_of
 from arcadelab.report.verdicts import verdict
 from arcadelab.report.wording import listed
-from arcadelab.results.files import atomic_write
+from arcadelab.results.folder import OutputFolder
 from arcadelab.results.reading import Results
 
 Progress = Callable[[int, int], None]  # the figures drawn so far, and their total
 PAGE = "index.html"
 MARKDOWN = "report.md"
-CONTENTS = ".contents"  # the files of the last build, so that the next removes those and no others
+_LISTING_OF_FORMAT_1 = ".contents"
 
 
 def build_report(
@@ -44,7 +45,9 @@ def build_report(
 
 
 def write_sections(title: str, sections: Sequence[Section], out: Path, progress: Progress | None = None) -> None:
-    _replace_files(out, report_files(title, sections, out, progress))
+    _report_folder(out).check([PAGE, MARKDOWN])  # before the slow part
+    files = report_files(title, sections, out, progress)
+    _report_folder(out).replace_all(files)
 
 
 def report_files(
@@ -73,13 +76,13 @@ def text_files(title: str, sections: Sequence[Section], layout: Layout) -> dict[
     return files
 
 
-def _replace_files(out: Path, files: Mapping[str, bytes]) -> None:
-    contents = out / CONTENTS
-    stale = set(contents.read_text(errors="replace").splitlines() if contents.is_file() else ()) - set(files)
-    for name, content in {**files, CONTENTS: "".join(f"{name}\n" for name in sorted(files)).encode()}.items():
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        with atomic_write(out / name, durable=False) as file:
-            file.write(content)
-    for path in [*out.glob("figures/*"), *out.glob("tables/*")]:
-        if path.relative_to(out).as_posix() in stale:
-            path.unlink()
+def check_report_folder(out: Path) -> None:
+    """Raises InputError if a report here would replace a file of the user's."""
+    folder = _report_folder(out)
+    folder.check([PAGE, MARKDOWN, *folder.names])
+
+
+def _report_folder(out: Path) -> OutputFolder:
+    listing = out / _LISTING_OF_FORMAT_1
+    names = listing.read_text(errors="replace").splitlines() if os.path.isfile(listing) else []  # noqa: PTH113
+    return OutputFolder(out, "report", from_format_1=[*names, listing.name] if PAGE in names else [])

@@ -8,8 +8,8 @@ from arcadelab.errors import InputError
 from arcadelab.report.adapter import contenders_of, names_in_study
 from arcadelab.report.blocks import Column, Table
 from arcadelab.report.wording import MINUS, listed, spell
-from arcadelab.results.claims import Claim, read_claims
 from arcadelab.results.reading import Results, read_results
+from arcadelab.results.stored_claims import Claim, read_claims
 from arcadelab.stats.claims import Judgement, judge
 from arcadelab.stats.contenders import Contender, processors_of
 

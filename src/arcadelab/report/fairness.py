@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from arcadelab.groups import grouped
 from arcadelab.report.wording import counted, listed, setting
 from arcadelab.stats.comparisons import Comparison
-from arcadelab.stats.contenders import Contender, grouped
+from arcadelab.stats.contenders import Contender
 from arcadelab.stats.setups import Setup
 
 BODY_KEYS = ("network", "net_arch", "activation", "layer_norm", "scale_inputs", "precision")

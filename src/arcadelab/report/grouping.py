@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from arcadelab.groups import grouped
 from arcadelab.report.styles import assign_numbers
 from arcadelab.report.wording import listed
 from arcadelab.stats.comparisons import Comparison
-from arcadelab.stats.contenders import Contender, grouped
+from arcadelab.stats.contenders import Contender
 
 
 def rules_key(rules: Mapping[str, Any]) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from arcadelab.report.blocks import Block, Bullets, Code, Column, Heading, Paragraph, Section, Table
 from arcadelab.report.tables import MOST_ROWS_UNFOLDED
-from arcadelab.report.wording import counted, listed, setting, whole, without_folders
+from arcadelab.report.wording import counted, listed, setting, whole
 from arcadelab.results.reading import Results
 from arcadelab.results.run import Run
 from arcadelab.stats.comparisons import Comparison
@@ -20,7 +20,7 @@ _BFLOAT16: dict[object, str] = {True: " with native bfloat16", False: " without 
 def provenance(results: Results, comparisons: Sequence[Comparison]) -> Section:
     runs = results.each
     blocks: list[Block] = []
-    if commands := sorted({without_folders(run.record.context.command) for run in runs} - {""}):
+    if commands := sorted({run.record.context.command for run in runs} - {""}):
         blocks += [Paragraph("To repeat these runs:"), Code("\n".join(commands))]
     facts = [f"{text} ({counted(count, 'run')})." for text, count in _machines(runs)]
     if len({run.processor for run in runs if not run.is_baseline}) > 1:
@@ -32,7 +32,9 @@ def provenance(results: Results, comparisons: Sequence[Comparison]) -> Section:
             facts.append(f"{counted(count, 'run')} came from {study}, with the same settings and seed.")
     blocks += [Bullets(facts), *_absent_runs(runs)]
     if results.problems:
-        blocks += [Heading("Damaged files"), Bullets([without_folders(problem) for problem in results.problems])]
+        blocks += [Heading("Damaged or missing files"), Bullets(results.problems)]
+    if results.others:
+        blocks += [Heading("Runs that are kept, and count in no table"), Bullets(results.others)]
     blocks += [table for comparison in comparisons for table in _settings(comparison)]
     return Section("Provenance", blocks)
 
@@ -68,7 +70,7 @@ def _absent_runs(runs: Sequence[Run]) -> Iterator[Table]:
 
 def _state(run: Run) -> str:
     if run.status == "failed" and run.record.error:
-        return f"failed: {without_folders(run.record.error.strip())[-LONGEST_ERROR:]}"
+        return f"failed: {run.record.error.strip()[-LONGEST_ERROR:]}"
     return "unfinished" if run.status == "running" else run.status
 
 

@@ -1,5 +1,6 @@
 """The order of a report."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from arcadelab.report.across_games import across_games
@@ -40,8 +41,11 @@ def sections_of(
     if claims:
         body.insert(0, Section("Claims", [claims_table(claims)]))
     opening: list[Block] = [*map(Verdict, verdicts), Paragraph(_HOW_TO_READ)]
+    edits = Counter(edit for run in results.each for edit in run.record.context.harmless_edits)
+    for edit, runs in sorted(edits.items()):
+        opening.append(Paragraph(f"Declared harmless, for {counted(runs, 'run')} that it came after: {edit}."))
     if results.problems:
-        opening.append(Paragraph(f"Provenance lists {counted(len(results.problems), 'damaged file')}."))
+        opening.append(Paragraph(f"Provenance lists {counted(len(results.problems), 'damaged or missing file')}."))
     return [Section("Verdicts", opening), *body, provenance(results, comparisons)]
 
 

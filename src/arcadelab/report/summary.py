@@ -1,6 +1,5 @@
 """summary.csv: a row per game and agent."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,6 @@ import pandas as pd
 
 from arcadelab.report.adapter import contenders_of
 from arcadelab.report.formats.spreadsheet import to_csv
-from arcadelab.results.files import atomic_write
 from arcadelab.results.reading import Results
 from arcadelab.stats.contenders import Contender, processors_of
 
@@ -22,9 +20,8 @@ def summarize(results: Results) -> pd.DataFrame:
     return pd.DataFrame(rows).astype({"steps": "Int64", "parameters": "Int64"})
 
 
-def write_summary(summary: pd.DataFrame, path: Path) -> None:
-    with atomic_write(path, durable=False) as file:
-        file.write(to_csv(summary).encode())
+def summary_csv(summary: pd.DataFrame) -> bytes:
+    return to_csv(summary).encode()
 
 
 def _row(contender: Contender) -> dict[str, Any]:

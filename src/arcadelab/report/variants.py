@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from arcadelab.groups import grouped
 from arcadelab.report.blocks import Block, Paragraph, Section
 from arcadelab.report.fairness import differing, in_words, unequal_budgets
 from arcadelab.report.plots.scores import score_figure
 from arcadelab.report.plots.varied import varied_figures
 from arcadelab.report.tables import pairs_table
 from arcadelab.stats.comparisons import Comparison
-from arcadelab.stats.contenders import grouped
 from arcadelab.stats.pairs import compare_pairs
 
 

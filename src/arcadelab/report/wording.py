@@ -15,8 +15,6 @@ MISSING = "\N{EN DASH}"
 MINUS = "\N{MINUS SIGN}"
 Format = Callable[[float], str]
 
-_FOLDERS = re.compile(r"""(?:^|(?<=[\s'"=(\[]))(?:/(?:[^\s/'"]+/)+|[A-Za-z]:\\+(?:[^\s\\'"]+\\+)*)""")
-
 
 def fixed_format(cells: Iterable[float | Estimate]) -> Format:
     """One precision for a set of numbers: three digits of the largest, and more if a typical interval needs them."""
@@ -83,12 +81,7 @@ def processor_suffix(comparison: Comparison, processor: str) -> str:
 
 def setting(value: Any) -> str:
     """A value much as a study file would spell it."""
-    return without_folders(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True))
-
-
-def without_folders(text: str) -> str:
-    """Absolute paths cut down to their last part, since reports are shared."""
-    return _FOLDERS.sub("", text)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
 def one_line(text: str) -> str:

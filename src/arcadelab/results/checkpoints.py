@@ -4,10 +4,11 @@ Bytes under a key named "sealed" never change, so each is written once, to a fil
 """
 
 import json
-import shutil
+import re
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from arcadelab.results.files import CHECKPOINTS, atomic_write
 
 _TREE = "state.json"
 _SEALED = "sealed"
+_OUR_NAMES = re.compile(r"(\d{6}\.zip|sealed-[0-9a-f]{8}-[0-9a-f]{8})(\.partial)?")
 
 
 class Checkpoints:
@@ -41,8 +43,11 @@ class Checkpoints:
         needed = {self._path(self._number).name, self._path(self._number - 1).name}
         needed |= {*sealed.values(), *self._sealed.values()}
         self._sealed = sealed
-        for path in self._folder.iterdir():
-            if path.name not in needed:
+        self._delete_all_but(needed)
+
+    def _delete_all_but(self, needed: Collection[str]) -> None:
+        for path in self._folder.glob("*"):
+            if _OUR_NAMES.fullmatch(path.name) and path.name not in needed:
                 path.unlink()
 
     def _pack(self, value: Any, place: tuple[str, ...], archive: zipfile.ZipFile, sealed: dict[str, str]) -> Any:
@@ -117,7 +122,9 @@ class Checkpoints:
         return {key: self._unpack(part, archive, sealed) for key, part in value.items()}
 
     def drop(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self._delete_all_but(())
+        with suppress(OSError):  # it is gone, or holds a file of the user's
+            self._folder.rmdir()
 
 
 def _sealed_name(key: str, data: bytes | bytearray) -> str:

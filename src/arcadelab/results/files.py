@@ -7,6 +7,7 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,6 +23,9 @@ WORKER_LOG = "worker.log"
 SUMMARY = "summary.csv"
 CLAIMS = "claims.json"
 REPORT = "report"
+STUDY_RUNS = "study-runs.json"
+RUN_TABLE = "runs.jsonl"
+SET_ASIDE = "set-aside"
 
 _WAITS_FOR_A_READER = (0.001, 0.004, 0.02, 0.075, 0.2, 0.2, 0.5)  # seconds
 _LONGEST_NAME = 80
@@ -38,6 +42,10 @@ def safe_name(name: str) -> str:
 
 def run_folder(out: Path, game: str, agent: str, seed: int) -> Path:
     return out / "runs" / safe_name(game) / safe_name(agent) / f"seed-{seed}"
+
+
+def is_set_aside(relative: Path) -> bool:
+    return any(first == SET_ASIDE and second.isdecimal() for first, second in pairwise(relative.parts))
 
 
 @contextmanager

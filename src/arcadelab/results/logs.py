@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from arcadelab.results.files import EVALUATIONS, MONITOR, PROGRESS
+from arcadelab.results.files import EVALUATIONS, MONITOR, PROGRESS, atomic_write
 
 # The game's own extras follow the columns of these two.
 EVALUATION_COLUMNS = (
@@ -24,6 +24,10 @@ PROGRESS_COLUMNS = (
     *("rollout/exploration_rate", "train/learning_rate", "train/loss", "train/n_updates", "train/value_loss"),
     *("train/entropy_loss", "train/approx_kl", "train/clip_fraction", "train/explained_variance"),
 )
+
+# Phases beside "validation" and "test".
+NOISY_VALIDATION = "noisy-validation"  # the final model's, to choose how it acts in the test
+_EARLIER = "earlier-"  # before the phase of games that a later test has replaced
 
 Position = tuple[int, int]  # bytes written, and their CRC-32
 
@@ -90,3 +94,17 @@ class RunLogs:
         for name, log in self._logs.items():
             log.rewind(positions[name] if positions else (0, 0))
             log.append([])
+
+
+def replace_test_games(folder: Path, rows: Iterable[Mapping[str, Any]]) -> None:
+    """The earlier test's rows stay, under another phase."""
+    reader = csv.DictReader(io.StringIO((folder / EVALUATIONS).read_text("utf-8-sig")))
+    text = io.StringIO()
+    writer = csv.DictWriter(text, reader.fieldnames or (), extrasaction="ignore", lineterminator="\n")
+    writer.writeheader()
+    for row in reader:
+        is_replaced = row["phase"] in ("test", NOISY_VALIDATION)
+        writer.writerow(row | {"phase": _EARLIER + row["phase"]} if is_replaced else row)
+    writer.writerows({key: _cell(value) for key, value in row.items()} for row in rows)
+    with atomic_write(folder / EVALUATIONS) as file:
+        file.write(text.getvalue().encode())

@@ -1,20 +1,23 @@
 """The weights in model.zip, and nothing else: the archive's other members hold pickles."""
 
+import io
 import zipfile
 import zlib
 from pathlib import Path
 
 from arcadelab.errors import InputError
-from arcadelab.results.files import MODEL, atomic_write
+from arcadelab.results.files import MODEL
 
 LARGEST_WEIGHTS_BYTES = 2**31
 _WEIGHTS = "policy.pth"
 
 
-def write_weights(run_folder: Path, weights: bytes) -> None:
+def weights_archive(weights: bytes) -> bytes:
     """An archive of the weights alone. Its date is fixed, so the same weights give the same bytes."""
-    with atomic_write(run_folder / MODEL) as file, zipfile.ZipFile(file, "w") as archive:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_WEIGHTS), weights, zipfile.ZIP_DEFLATED)
+    return file.getvalue()
 
 
 def read_weights(run_folder: Path) -> bytes:

@@ -1,8 +1,7 @@
 """Studies as data frames. Only JSON and CSV are read, so a stranger's folder is safe to open."""
 
 import json
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,13 +11,17 @@ import numpy as np
 import pandas as pd
 
 from arcadelab.errors import InputError
-from arcadelab.results.claims import find_claims
-from arcadelab.results.files import RECORD
-from arcadelab.results.record import find_runs, read_record
+from arcadelab.groups import grouped
+from arcadelab.results.files import RECORD, is_set_aside
+from arcadelab.results.identity import identity_of
+from arcadelab.results.membership import contents_of
+from arcadelab.results.merging import merged
+from arcadelab.results.privacy import place_under_shared_names, shareable
+from arcadelab.results.record import RunRecord
 from arcadelab.results.run import Run
+from arcadelab.results.storage import RunFiles
+from arcadelab.results.stored_claims import find_claims
 from arcadelab.results.versioned import NewerFormatError
-
-_LONGEST_LABEL = 40
 
 
 @dataclass
@@ -28,11 +31,16 @@ class Results:
     each: list[Run] = field(repr=False)
     unreadable: list[str]
     studies_with_claims: Sequence[Path] = ()
+    missing: Sequence[str] = ()  # the folders of runs whose run.json is gone
+    others: Sequence[str] = ()  # a sentence per contender whose runs are kept, but are no part of its study now
 
     @property
     def problems(self) -> list[str]:
         """A sentence per damaged file."""
-        return [*self.unreadable, *(problem for run in self.each for problem in run.problems)]
+        gone = [
+            f"{folder}/{RECORD} is missing, so the run is left out. Run its study again." for folder in self.missing
+        ]
+        return [*self.unreadable, *gone, *(problem for run in self.each for problem in run.problems)]
 
     @cached_property
     def runs(self) -> pd.DataFrame:
@@ -64,32 +72,59 @@ class Results:
 
 
 def read_results(folders: Sequence[Path]) -> Results:
-    """Every run at or below the folders. A run met twice counts once, and its most complete copy is kept."""
-    runs: dict[str, Run] = {}
+    """The runs of every study at or below the folders, as it is now written. They hold nothing private."""
+    runs: list[Run] = []
     unreadable: dict[Path, str] = {}
+    missing: dict[Path, str] = {}
+    others: dict[Path, tuple[RunRecord, bool]] = {}
     for top in map(Path, folders):
-        for folder in find_runs(top):
-            shown_as = (top.resolve().name / folder.relative_to(top)).as_posix()
+        contents = contents_of(top)
+        prefix = Path(top.resolve().name if len(folders) > 1 else "")
+        for files in contents.members:
+            place = prefix / files.folder.relative_to(top)
             try:
-                record = read_record(folder)
+                record = shareable(files.record)
             except NewerFormatError:
                 raise
             except InputError as error:
-                message = str(error).replace(str(folder / RECORD), f"{shown_as}/{RECORD}")
-                unreadable[folder.resolve()] = message
-                continue
-            run = Run(record.game.name, record.agent.name, record, folder.resolve(), shown_as, record.status)
-            identity = _text([record.game.model_dump(), _agent_settings(run), record.seed])
-            runs[identity] = max(runs.get(identity, run), run, key=_completeness)
+                shown_as = (place / RECORD).as_posix()
+                unreadable[files.folder.resolve()] = str(error).replace(str(files.folder / RECORD), shown_as)
+            else:
+                runs.append(Run(files, record, place_under_shared_names(place, files.record, record).as_posix()))
+        missing |= {folder.resolve(): (prefix / folder.relative_to(top)).as_posix() for folder in contents.missing}
+        for files in filter(_is_readable, contents.others):
+            others[files.folder.resolve()] = shareable(files.record), is_set_aside(files.folder.relative_to(top))
     if not runs:
         reason = next(iter(unreadable.values()), "Give the output folder of a study.")
         raise InputError(f"{', '.join(map(str, folders))}: no readable runs here. {reason}")
-    found = list(runs.values())
-    _keep_apart(found, "game", lambda run: run.record.game.model_dump())
-    for game in _grouped(found, lambda run: run.game):
-        _keep_apart(game, "agent", _agent_settings)
-    found.sort(key=lambda run: (run.game, run.agent, run.record.seed))
-    return Results(found, list(unreadable.values()), find_claims(folders))
+    kept = _in_words(list(others.values()), runs)
+    runs = merged(runs)
+    for same_game in grouped(runs, lambda run: json.dumps(run.rules, sort_keys=True)):
+        if any(run.evaluations["success"].notna().any() for run in same_game):
+            for run in same_game:
+                run.count_silence_as_failure()
+    return Results(runs, list(unreadable.values()), find_claims(folders), list(missing.values()), kept)
+
+
+def _is_readable(files: RunFiles) -> bool:
+    try:
+        return bool(files.record)
+    except InputError:
+        return False
+
+
+def _in_words(others: Sequence[tuple[RunRecord, bool]], members: Sequence[Run]) -> list[str]:
+    """A run that goes on under another name is left out."""
+    current = {run.identity.of_training.key for run in members} if others else set()
+    distinct = [each for each in others if identity_of(each[0].as_asked()).of_training.key not in current]
+    sentences = []
+    for group in grouped(distinct, lambda each: (each[0].game.name, each[0].agent.name, each[1])):
+        record, is_aside = group[0]
+        seeds = sorted({each.seed for each, _ in group})
+        listed = f"{'seed' if len(seeds) == 1 else 'seeds'} {', '.join(map(str, seeds))}"
+        reason = "set aside, to be trained again" if is_aside else "no part of the study as it is now written"
+        sentences.append(f"{record.game.name} / {record.agent.name}, {listed}: {reason}.")
+    return sorted(sentences)
 
 
 def _row(run: Run) -> dict[str, Any]:
@@ -107,52 +142,8 @@ def _row(run: Run) -> dict[str, Any]:
     return {
         **{"game": run.game, "agent": run.agent, "seed": record.seed, "status": run.status},
         **means,
+        "acting": record.acting,
         "test_games": len(run.test_games),
         **{name: getattr(record, name) for name in costs},
         **{"study": record.context.study, "error": record.error, "folder": run.folder},
     }
-
-
-def _text(value: Any) -> str:
-    return json.dumps(value, sort_keys=True)
-
-
-def _completeness(run: Run) -> tuple[bool, int, int, int]:
-    return run.status == "finished", len(run.test_games), run.record.steps, -len(run.problems)
-
-
-def _agent_settings(run: Run) -> dict[str, Any]:
-    budget = {} if run.is_baseline else run.record.budget.model_dump(exclude_none=True)
-    return {
-        **run.record.agent.model_dump(),
-        **budget,
-        **{f"evaluation.{key}": value for key, value in run.protocol.items()},
-    }
-
-
-def _grouped(runs: Sequence[Run], key: Callable[[Run], str]) -> list[list[Run]]:
-    groups = defaultdict(list)
-    for run in runs:
-        groups[key(run)].append(run)
-    return [groups[name] for name in sorted(groups)]
-
-
-def _keep_apart(runs: Sequence[Run], side: str, settings: Callable[[Run], Mapping[str, Any]]) -> None:
-    """Label the runs whose game or agent shares its name with one of other settings."""
-    for namesakes in _grouped(runs, lambda run: getattr(run, side)):
-        variants = _grouped(namesakes, lambda run: _text(settings(run)))
-        if len(variants) == 1:
-            continue
-        values = [settings(variant[0]) for variant in variants]
-        keys = [key for key in sorted(set().union(*values)) if len({_text(each.get(key)) for each in values}) > 1]
-        by_study = [min(run.record.context.study for run in variant) for variant in variants]
-        by_setting = [", ".join(f"{key}={each[key]}" for key in keys if key in each) for each in values]
-        by_number = [str(number + 1) for number in range(len(variants))]
-        labels = next(
-            labels
-            for labels in (by_study, by_setting, by_number)
-            if len(set(labels)) == len(variants) and all(0 < len(label) <= _LONGEST_LABEL for label in labels)
-        )
-        for variant, label in zip(variants, labels, strict=True):
-            for run in variant:
-                setattr(run, side, f"{getattr(run, side)} ({label})")

@@ -2,23 +2,25 @@
 
 import os
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from arcadelab.errors import InputError
-from arcadelab.results.files import EVALUATIONS, MODEL, MONITOR, PROGRESS, RECORD, atomic_write
-from arcadelab.results.versioned import read_versioned
+from arcadelab.results.budget import Budget
+from arcadelab.results.files import RECORD, atomic_write
+from arcadelab.results.migrations import migrated
+from arcadelab.results.versioned import parse_versioned, read_limited
 
-FORMAT = 1
+FORMAT = 2
 LARGEST_RECORD_BYTES = 8 * 2**20
+_FIX = "Restore it, or run its study again."
+
+Acting = Literal["greedy", "noisy"]
 
 
-class Budget(BaseModel):
-    """Exactly one of the two is set."""
-
-    steps: int | None = None
-    episodes: int | None = None
+class _Stored(BaseModel):
+    model_config = ConfigDict(ser_json_inf_nan="constants")  # a setting of .inf comes back as it was given
 
 
 class PublishedScore(BaseModel):
@@ -27,7 +29,7 @@ class PublishedScore(BaseModel):
     source: str
 
 
-class Context(BaseModel):
+class Context(_Stored):
     """What a report needs to know beyond the settings. None of it changes a run's numbers."""
 
     study: str = ""
@@ -41,6 +43,16 @@ class Context(BaseModel):
     varied_agent: dict[str, Any] = {}
     tuning_trials: int = 0  # of the recorded search behind the agent's settings
     reused_from: str = ""  # the study that trained this run, if this one copied it
+    harmless_edits: list[str] = []  # what changed after it began, and was declared not to matter
+
+
+class Sources(BaseModel):
+    """What decides a game beside its settings."""
+
+    code: dict[str, str] = {}  # a digest of each of the user's modules
+    files: dict[str, str] = {}  # a digest of each data file, by the setting that names it
+    packages: dict[str, str] = {}  # the version of each package that provides the game
+    registration: str = ""  # a digest of what `gymnasium.register` was told, for an id without a module
 
 
 class Video(BaseModel):
@@ -52,10 +64,10 @@ class Video(BaseModel):
     cut: bool  # the game went on for longer
 
 
-class _Configured(BaseModel):
+class _Configured(_Stored):
     """A name, and beside it every resolved setting."""
 
-    model_config = ConfigDict(extra="allow", serialize_by_alias=True, ser_json_inf_nan="constants")
+    model_config = ConfigDict(extra="allow", serialize_by_alias=True)
 
     name: str
 
@@ -75,10 +87,12 @@ class AgentRecord(_Configured):
     def learns(self) -> bool:
         return self.kind != "random"
 
+    @property
+    def precision(self) -> str | None:
+        return self.settings.get("precision")
 
-class RunRecord(BaseModel):
-    model_config = ConfigDict(ser_json_inf_nan="constants")
 
+class RunRecord(_Stored):
     format: int = FORMAT
     status: Literal["running", "finished", "failed"] = "running"
     error: str | None = None
@@ -87,11 +101,14 @@ class RunRecord(BaseModel):
     seed: int
     budget: Budget
     evaluation: dict[str, Any]
+    sources: Sources | None = None  # unknown for a run of format 1
     context: Context = Field(default_factory=Context)
 
     steps: int = 0  # trained so far
     episodes: int = 0
     latest_score: float | None = None  # mean of the last validation, or of the test once finished
+    acting: Acting | None = None  # in its test games
+    precision_asked: str | None = None  # where the hardware lacked it, so that `agent` holds another
     cpu_seconds: float = 0.0  # training alone
     evaluation_cpu_seconds: float = 0.0
     checkpoint_wall_seconds: float = 0.0
@@ -99,7 +116,7 @@ class RunRecord(BaseModel):
     peak_rss_mb: float = 0.0
     parameters: int = 0
     resumed_at: list[int] = []
-    resumed_exactly: bool = True  # false once a game that cannot be saved has restarted at fresh episodes
+    resumed_exactly: bool = True  # false once a game that cannot be repeated has restarted at fresh episodes
 
     policy: dict[str, Any] = {}  # the spaces and layout that rebuild the network
     video: Video | None = None
@@ -107,31 +124,42 @@ class RunRecord(BaseModel):
     versions: dict[str, str] = {}
     hardware: dict[str, Any] = {}
 
+    @property
+    def share_done(self) -> float:
+        if self.status == "finished" and not self.budget.amount:
+            return 1.0
+        return min(1.0, self.budget.parts_spent(1000, steps=self.steps, episodes=self.episodes) / 1000)
+
+    def as_asked(self) -> Self:
+        """With the precision that its study asked for."""
+        if self.precision_asked is None:
+            return self
+        agent = self.agent.model_copy(update={"precision": self.precision_asked})
+        return self.model_copy(update={"agent": agent, "precision_asked": None})
+
+    def run_in(self, precision: str | None) -> Self:
+        """With the precision that the hardware gives it."""
+        asked = self.as_asked()
+        if precision == asked.agent.precision:
+            return asked
+        agent = asked.agent.model_copy(update={"precision": precision})
+        return asked.model_copy(update={"agent": agent, "precision_asked": asked.agent.precision})
+
+    def to_json(self) -> bytes:
+        return self.model_dump_json(indent=1).encode() + b"\n"
+
 
 def write_record(folder: Path, record: RunRecord, *, durable: bool = True) -> None:
     with atomic_write(folder / RECORD, durable=durable) as file:
-        file.write(record.model_dump_json(indent=1).encode() + b"\n")
+        file.write(record.to_json())
+
+
+def parse_record(text: bytes, path: Path) -> RunRecord:
+    return parse_versioned(text, path, RunRecord, FORMAT, _FIX, migrated)
 
 
 def read_record(folder: Path) -> RunRecord:
-    if not os.path.exists(folder / RECORD):  # noqa: PTH110 (Path.exists raises on an overlong name)
+    path = folder / RECORD
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on an overlong name)
         raise InputError(f"{folder}: no {RECORD} here. Give a run's folder, OUT/runs/GAME/AGENT/seed-N.")
-    fix = "Restore it, or delete the run to repeat it."
-    return read_versioned(folder / RECORD, RunRecord, FORMAT, LARGEST_RECORD_BYTES, fix)
-
-
-def find_runs(folder: Path) -> list[Path]:
-    """The run folders at or below a folder, which may be a run, a study or a folder of studies."""
-    if not folder.is_dir():
-        raise InputError(f"{folder}: no such folder. Give the output folder of a study.")
-    return sorted(path.parent for path in folder.rglob(RECORD))
-
-
-def cut_files(folder: Path, record: RunRecord) -> list[str]:
-    """A finished run's files that are shorter than it left them. Only the evaluations must be there at all."""
-    paths = {name: folder / name for name in (EVALUATIONS, MONITOR, PROGRESS, MODEL)}
-    return [
-        name
-        for name, path in paths.items()
-        if (path.stat().st_size < record.file_sizes.get(name, 0) if path.exists() else name == EVALUATIONS)
-    ]
+    return parse_record(read_limited(path, LARGEST_RECORD_BYTES, _FIX), path)

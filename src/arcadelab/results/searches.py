@@ -7,21 +7,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import pandas as pd
-from pydantic import BaseModel, model_validator
+from pydantic import AliasChoices, BaseModel, Field, model_validator
 from ruamel.yaml import YAML
 
 from arcadelab.errors import InputError
-from arcadelab.results.files import atomic_write
+from arcadelab.results.privacy import masked, scrubbed, scrubbed_command
 from arcadelab.results.versioned import NewerFormatError, read_versioned
 
 if TYPE_CHECKING:
     from optuna.storages import JournalStorage
 
-FORMAT = 1
+FORMAT = 2
 SEARCH = "search.json"
 TRIALS_TABLE = "trials.csv"
 BEST = "best.yaml"
-JOURNAL = "optuna.log"
+OPTUNA_LOG = "optuna.log"
 TRIALS = "trials"
 CONFIRM = "confirm"
 RECIPE_TRIAL = 0
@@ -69,7 +69,7 @@ class Candidate(BaseModel):
     validation: float | None = None  # the objective on fresh seeds; None unless every seed finished
 
 
-class ArmRecord(BaseModel):
+class AgentTrials(BaseModel):
     """One agent's part of a search. `name` is also that of its Optuna study."""
 
     name: str
@@ -118,15 +118,27 @@ class SearchRecord(BaseModel):
     pruner: str
     objective: Literal["final", "mean"]
     cost: Literal["cpu_seconds", "peak_rss_mb"] | None
-    arms: list[ArmRecord]
+    agents: list[AgentTrials] = Field(validation_alias=AliasChoices("agents", "arms"))  # "arms" in format 1
 
 
-def write_search(out: Path, record: SearchRecord) -> None:
-    _write_text(out / SEARCH, record.model_dump_json(indent=1) + "\n")
+def search_json(record: SearchRecord) -> bytes:
+    return record.model_dump_json(indent=1).encode() + b"\n"
 
 
 def read_search(folder: Path) -> SearchRecord:
-    return read_versioned(folder / SEARCH, SearchRecord, FORMAT, _LARGEST_BYTES, "Run the search again to rewrite it.")
+    fix = "Delete it, and run the search again to rewrite it."
+    return shareable_search(read_versioned(folder / SEARCH, SearchRecord, FORMAT, _LARGEST_BYTES, fix))
+
+
+def shareable_search(record: SearchRecord) -> SearchRecord:
+    """Without the user's credentials and folders."""
+    shared = record.model_copy(update={"command": scrubbed_command(record.command)}, deep=True)
+    for agent in shared.agents:
+        for axis in agent.space:
+            axis.choices = masked(axis.choices)
+        for trial in agent.trials:
+            trial.settings, trial.reason = masked(trial.settings), scrubbed(trial.reason)
+    return shared
 
 
 def refuse_newer_format(folder: Path) -> None:
@@ -142,16 +154,16 @@ def refuse_newer_format(folder: Path) -> None:
 def trials_table(record: SearchRecord) -> pd.DataFrame:
     """A row per trial, with Optuna's names for the columns that it has too."""
     rows = []
-    for arm in record.arms:
-        front = {trial.number for trial in arm.front}
-        for trial in arm.trials:
+    for agent in record.agents:
+        front = {trial.number for trial in agent.front}
+        for trial in agent.trials:
             value = float("-inf") if trial.outcome in ("diverged", "invalid") else trial.value
             row = {"number": trial.number, "state": OPTUNA_STATES[trial.outcome], "value": value}
             row |= {f"params_{name}": as_scalar(setting) for name, setting in trial.settings.items()}
-            row |= {"agent": arm.name, "outcome": trial.outcome, "steps": trial.curve[-1][0] if trial.curve else 0}
+            row |= {"agent": agent.name, "outcome": trial.outcome, "steps": trial.curve[-1][0] if trial.curve else 0}
             row |= {"cpu_seconds": trial.cpu_seconds, "reason": trial.reason}
             rows.append(row | ({"cost": trial.cost, "pareto": trial.number in front} if record.cost else {}))
-    params = dict.fromkeys(f"params_{axis.name}" for arm in record.arms for axis in arm.space)
+    params = dict.fromkeys(f"params_{axis.name}" for agent in record.agents for axis in agent.space)
     rest = ["agent", "outcome", "steps", "cpu_seconds", *(["cost", "pareto"] if record.cost else []), "reason"]
     return pd.DataFrame(rows, columns=["number", "state", "value", *params, *rest])
 
@@ -161,35 +173,23 @@ def as_scalar(value: Any) -> Any:
     return json.dumps(value) if isinstance(value, list | dict) else value
 
 
-def write_trials_table(out: Path, text: str) -> None:
-    _write_text(out / TRIALS_TABLE, text)
-
-
-def write_best(out: Path, study: dict[str, Any] | None) -> None:
-    """None removes the file, so that no earlier winner is taken for this search's."""
-    if study is None:
-        (out / BEST).unlink(missing_ok=True)
-        return
+def best_yaml(study: dict[str, Any]) -> bytes:
     writer, text = YAML(typ="safe", pure=True), io.StringIO()
     writer.default_flow_style, writer.width = False, 1000
     writer.representer.sort_base_mapping_type_on_output = False
-    writer.dump(json.loads(json.dumps(study)), text)  # the copy shares no parts, which YAML would write as aliases
-    _write_text(out / BEST, text.getvalue())
+    writer.representer.ignore_aliases = lambda _: True
+    writer.dump(study, text)
+    return text.getvalue().encode()
 
 
-def _write_text(path: Path, text: str) -> None:
-    with atomic_write(path, durable=False) as file:
-        file.write(text.encode())
-
-
-def open_journal(out: Path, *, as_writer: bool) -> "JournalStorage":
+def open_storage(out: Path, *, as_writer: bool) -> "JournalStorage":
     """The writer holds the output folder, so a lock or half a line can only be what a killed command left."""
     from optuna.storages import JournalStorage
     from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock
 
-    path = out / JOURNAL
+    path = out / OPTUNA_LOG
     if as_writer and path.exists():
-        (out / f"{JOURNAL}.lock").unlink(missing_ok=True)
+        (out / f"{OPTUNA_LOG}.lock").unlink(missing_ok=True)
         os.truncate(path, path.read_bytes().rfind(b"\n") + 1)
     try:
         return JournalStorage(JournalFileBackend(str(path), JournalFileOpenLock(str(path))))

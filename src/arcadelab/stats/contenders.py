@@ -1,9 +1,8 @@
 """A contender is one agent on one game entry, over all its seeds."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
@@ -20,16 +19,7 @@ from arcadelab.stats.intervals import (
 from arcadelab.stats.runs import RunData
 from arcadelab.stats.setups import Setup
 
-Item = TypeVar("Item")
 _MACHINE_COSTS = ("cpu_seconds", "peak_rss_mb")
-
-
-def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
-    """Groups in the order of their first members."""
-    groups: dict[Hashable, list[Item]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return list(groups.values())
 
 
 @dataclass(eq=False)

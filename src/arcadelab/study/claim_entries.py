@@ -1,12 +1,13 @@
 """A study's `claims`: their keys, and the contenders that they name."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 from pydantic import model_validator
 
-from arcadelab.errors import InputError, suggest
-from arcadelab.results.claims import Claim, Measure, Names
+from arcadelab.errors import InputError, Problems, suggest
+from arcadelab.results.stored_claims import Claim, Measure, Names
 from arcadelab.settings import Settings
 from arcadelab.study.job import Job
 from arcadelab.study.layers import Layers, shorten
@@ -14,7 +15,7 @@ from arcadelab.study.schema import Name
 from arcadelab.study.yaml_files import as_mapping
 
 
-class ClaimTerms(Settings):
+class ClaimEntry(Settings):
     claim: Name
     """The statement, in words."""
     by: str = ""
@@ -41,36 +42,66 @@ class ClaimTerms(Settings):
         return self
 
 
-def resolve_claims(raws: Sequence[Any], jobs: Sequence[Job], source: str, *, may_be_absent: bool) -> list[Claim]:
-    """With `may_be_absent`, a claim about a contender that `--set` has removed is left out."""
-    known = _spellings(jobs)
-    claims = []
+_NEED_VALIDATIONS = ("curve", "peak", "fall", "flattery", "equal-cpu", "step-reward-lead", "cpu")
+_NEED_TWO_GAMES = ("peak", "fall", "flattery")
+
+
+@dataclass(frozen=True)
+class Cast:
+    """Whom a claim may name."""
+
+    jobs: Mapping[Names, Job]  # one for each contender
+    as_written: Sequence[Names]  # the contenders of the file, some of which `--set` may have removed
+    can_be_won: Collection[str]  # the games' names
+
+
+def resolve_claims(raws: Sequence[Any], cast: Cast, source: str) -> list[Claim]:
+    """A claim about a contender that `--set` has removed is left out."""
+    claims, problems = [], Problems()
+    randoms = {names for names, job in cast.jobs.items() if not job.agent.settings.learns}
+    known, written = _spellings(cast.jobs, randoms), _spellings(cast.as_written, ())
     for number, raw in enumerate(raws, 1):
         where = f"{source}: claim {number}"
-        terms = Layers(where, as_mapping(raw, where)).validate(ClaimTerms)
-        named = {key: text for key in ("of", "against") if (text := getattr(terms, key))}
-        if may_be_absent and any(_folded(text) not in known for text in named.values()):
-            continue
-        sides = {key: _contender(text, known, f"{where}: {key}") for key, text in named.items()}
-        if sides["of"] == sides.get("against"):
-            raise InputError(f"{where}: against: names the same contender as of. Name another.")
-        bound = {"above": 0.0} if terms.above is None and terms.below is None else {}
-        claims.append(Claim(**terms.model_dump() | sides | bound))
+        with problems.collected():
+            entry = Layers(where, as_mapping(raw, where)).validate(ClaimEntry)
+            named = {key: text for key in ("of", "against") if (text := getattr(entry, key))}
+            removed = {key for key, text in named.items() if _folded(text) in written.keys() - known.keys()}
+            sides = {key: _contender(named[key], known, f"{where}: {key}") for key in named if key not in removed}
+            if removed:
+                continue
+            if sides["of"] == sides.get("against"):
+                raise InputError(f"{where}: against: names the same contender as of. Name another.")
+            for names in sides.values():
+                if obstacle := _obstacle(entry.measure, cast.jobs[names], cast):
+                    raise InputError(f"{where}: measure: {obstacle}")
+            bound = {"above": 0.0} if entry.above is None and entry.below is None else {}
+            claims.append(Claim(**entry.model_dump() | sides | bound))
+    problems.raise_any()
     return claims
+
+
+def _obstacle(measure: Measure, job: Job, cast: Cast) -> str | None:
+    """Why the runs of this job's contender cannot have the measure."""
+    if measure in _NEED_VALIDATIONS and not job.agent.settings.learns:
+        return f"{job.agent.name} does not train, so it has no {measure}. Choose score."
+    if measure in _NEED_TWO_GAMES and job.evaluation.episodes < 2:
+        return f"{measure} splits the validation games in two. Raise evaluation.episodes."
+    if measure == "success" and job.game.name not in cast.can_be_won:
+        return f"{job.game.name} has no notion of success. Choose score, or give the game a success_score."
+    return None
 
 
 def _folded(text: str) -> str:
     return " / ".join(part.strip() for part in text.casefold().split("/"))
 
 
-def _spellings(jobs: Sequence[Job]) -> dict[str, list[Names]]:
+def _spellings(contenders: Iterable[Names], baselines: Collection[Names]) -> dict[str, list[Names]]:
     """A game's name alone stands for its learners, so that a baseline beside one agent leaves no doubt."""
     known: dict[str, list[Names]] = {}
-    for job in jobs:
-        game, agent = names = job.record.game.name, job.record.agent.name
-        learns = job.record.agent.kind != "random"
-        for spelling in {_folded(text) for text in (f"{game} / {agent}", agent, *[game] * learns)}:
-            known.setdefault(spelling, []).append(names)
+    for game, agent in contenders:
+        texts = [f"{game} / {agent}", agent] + ([] if (game, agent) in baselines else [game])
+        for spelling in set(map(_folded, texts)):
+            known.setdefault(spelling, []).append((game, agent))
     return known
 
 

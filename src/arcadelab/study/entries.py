@@ -1,12 +1,14 @@
 """An entry of `games` or `agents`, and the variants that its `vary` makes of it."""
 
 import math
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
 from arcadelab.errors import InputError
+from arcadelab.results.privacy import leaves, masked
 from arcadelab.study.yaml_files import as_mapping
 
 _CANNOT_VARY = ("name", "game", "games", "agent", "vary", "seeds")
@@ -57,7 +59,9 @@ def read_entry(raw: Any, side: str, source: str) -> Entry:
 
 
 def variant_name(name: str, varied: dict[str, Any]) -> str:
-    return f"{name}-{','.join(f'{key}={_label(value)}' for key, value in varied.items())}" if varied else name
+    """Names reach folders and reports, so they hold no private value."""
+    texts = (value for _, value in leaves(varied, "") if isinstance(value, str))
+    return f"{name}-{_label(masked(varied, paths=set(filter(os.path.exists, texts))))}" if varied else name
 
 
 def _label(value: Any) -> str:

@@ -11,35 +11,32 @@ from arcadelab.envs.registry import settings_class
 from arcadelab.envs.settings import GameSettings
 from arcadelab.errors import InputError
 from arcadelab.paths import user_path
-from arcadelab.results.record import Budget, GameRecord
+from arcadelab.results.budget import UNITS, Budget
 from arcadelab.settings import Settings
-from arcadelab.study.budgets import BUDGET_KEYS, budget_override, last_budget
 from arcadelab.study.entries import Entry, variant_name
 from arcadelab.study.layers import Layers, split
 from arcadelab.study.library import GAME_FILES, files_of, is_yaml_path
 from arcadelab.study.overrides import SOURCE, Overrides
-from arcadelab.study.schema import Evaluation, GameTerms, Study
+from arcadelab.study.schema import Evaluation, GameEntry, Study
 from arcadelab.study.yaml_files import as_mapping, read_mapping
 
 _DEFAULT_STEPS = 150_000
 _LONGEST_CHAIN = 10
+_OWN_KEYS = (*GameEntry.model_fields, "pixels", "vary")
 
 
 @dataclass(frozen=True)
-class Game:
+class ResolvedGame:
     name: str
     entry_name: str  # before `vary`
     kind: str  # a built-in game or a Gymnasium id
     settings: GameSettings
-    terms: GameTerms
+    entry: GameEntry
     budget: Budget
     evaluation: Evaluation
     varied: dict[str, Any]
     recipes: tuple[str, ...]  # the names to look for, the most specific first
     source: str
-
-    def stored(self) -> GameRecord:
-        return GameRecord(name=self.name, game=self.kind, **self.settings.model_dump(mode="json"))
 
 
 class _PixelSwitch(Settings):
@@ -49,13 +46,13 @@ class _PixelSwitch(Settings):
 @dataclass(frozen=True)
 class _Level:
     source: str
-    terms: GameTerms
+    entry: GameEntry
     settings: dict[str, Any]
 
 
 def _level(source: str, values: dict[str, Any]) -> _Level:
-    terms, settings = split(source, values, GameTerms.model_fields)
-    return _Level(source, terms.validate(GameTerms), settings)
+    own, settings = split(source, values, GameEntry.model_fields)
+    return _Level(source, own.validate(GameEntry), settings)
 
 
 def _files_behind(top: _Level, folder: Path) -> tuple[str, list[_Level], list[str]]:
@@ -68,14 +65,14 @@ def _files_behind(top: _Level, folder: Path) -> tuple[str, list[_Level], list[st
             raise InputError(f"{current.source}: game: the game files go in a circle or over {_LONGEST_CHAIN} deep.")
         paths.append(path.resolve())
         current, folder = _level(str(path), read_mapping(path)), path.parent
-        if current.terms.seeds:
+        if current.entry.seeds:
             raise InputError(f"{path}: seeds: a game file has none. Move the key to the game's entry in the study.")
         levels.insert(0, current)
     return _kind(current), levels, [path.stem for path in paths]
 
 
 def _game_file(level: _Level, folder: Path, seen: list[Path]) -> Path | None:
-    name = level.terms.game
+    name = level.entry.game
     if is_yaml_path(name):
         found = next((path for path in (folder / name, user_path(name)) if path.is_file()), None)
         if found is None:
@@ -87,7 +84,7 @@ def _game_file(level: _Level, folder: Path, seen: list[Path]) -> Path | None:
 
 def _kind(level: _Level) -> str:
     try:
-        return known_game(level.terms.game, files_of(GAME_FILES))
+        return known_game(level.entry.game, files_of(GAME_FILES))
     except InputError as error:
         raise InputError(f"{level.source}: game: {error}") from None
 
@@ -98,15 +95,17 @@ def allow_project_imports() -> None:
         sys.path.append(str(Path.cwd()))
 
 
-def resolve_games(entry: Entry, study: Study, source: str, folder: Path, overrides: Overrides) -> Iterator[Game]:
+def resolve_games(
+    entry: Entry, study: Study, source: str, folder: Path, overrides: Overrides
+) -> Iterator[ResolvedGame]:
     """`source` and `folder` are those of the study file."""
     plain = _level(entry.source, entry.values)
     kind, files, file_names = _files_behind(plain, folder)
-    entry_name = plain.terms.name or (files[-1].terms.name or file_names[0] if files else kind)
+    entry_name = plain.entry.name or (files[-1].entry.name or file_names[0] if files else kind)
     scopes = ("", "game", entry_name.casefold())
     keys = {key for pixels in (False, True) for key in settings_class(kind, pixels=pixels).model_fields}
     idle = []
-    for varied in entry.variants(set(overrides.peek(scopes, [*keys, *BUDGET_KEYS]))):
+    for varied in entry.variants(set(overrides.peek(scopes, [*keys, *UNITS]))):
         top = _level(entry.source, entry.values | varied)
         pixels = _wants_pixels([*files, top], overrides.take(scopes, ["pixels"]))
         model, layers = settings_class(kind, pixels=pixels), Layers(entry.source)
@@ -115,18 +114,23 @@ def resolve_games(entry: Entry, study: Study, source: str, folder: Path, overrid
                 level.source, {key: value for key, value in level.settings.items() if key != "pixels"}
             )
         _refuse_pixel_keys(layers, model, kind, pixels)
-        unused = layers.under(SOURCE, overrides.peek(scopes, model.model_fields)).validate(model).ignored()
+        unused = layers.under(SOURCE, overrides.peek(scopes, model.model_fields)).validate(model, _OWN_KEYS).ignored()
         idle.append({key: need for key, need in unused.items() if key in top.settings})
         settings = layers.under(SOURCE, overrides.take(scopes, model.model_fields, unused.get)).validate(model)
-        budgets = [*(level.terms for level in files), study, top.terms]
-        evaluations = [*((level.source, level.terms) for level in files), (source, study), (top.source, top.terms)]
-        yield Game(
+        budgets = [
+            *(level.entry.budget for level in files),
+            study.budget,
+            top.entry.budget,
+            overrides.budget(scopes[1:]),
+        ]
+        evaluations = [*((level.source, level.entry) for level in files), (source, study), (top.source, top.entry)]
+        yield ResolvedGame(
             name=variant_name(entry_name, varied),
             entry_name=entry_name,
             kind=kind,
             settings=settings,
-            terms=_merged([level.terms for level in (*files, top)]),
-            budget=last_budget(Budget(steps=_DEFAULT_STEPS), *budgets, budget_override(scopes[1:], overrides)),
+            entry=_merged([level.entry for level in (*files, top)]),
+            budget=next(filter(None, reversed(budgets)), Budget(steps=_DEFAULT_STEPS)),
             evaluation=_evaluation(evaluations, overrides),
             varied=varied,
             recipes=(*file_names, kind),
@@ -147,16 +151,16 @@ def _refuse_pixel_keys(layers: Layers, model: type[GameSettings], kind: str, pix
     if pixels and "size" not in with_pixels.model_fields:
         raise layers.error("pixels", f"would be ignored. Use the game {kind}-pixels.")
     for key in layers.values.keys() & with_pixels.model_fields.keys() - model.model_fields.keys():
-        raise layers.error(key, "would be ignored. It needs pixels: true.")
+        raise layers.error(key, "would be ignored. It is for observations that are images, and needs pixels: true.")
 
 
-def _merged(terms: list[GameTerms]) -> GameTerms:
-    given = {key: getattr(each, key) for each in terms for key in each.model_fields_set}
-    return terms[0].model_copy(update=given)
+def _merged(entries: list[GameEntry]) -> GameEntry:
+    given = {key: getattr(each, key) for each in entries for key in each.model_fields_set}
+    return entries[0].model_copy(update=given)
 
 
 def _evaluation(levels: list[tuple[str, Any]], overrides: Overrides) -> Evaluation:
     layers = Layers(levels[-1][0])
-    for source, terms in levels:
-        layers = layers.under(f"{source}: evaluation", as_mapping(terms.evaluation, source))
+    for source, level in levels:
+        layers = layers.under(f"{source}: evaluation", as_mapping(level.evaluation, source))
     return layers.under(SOURCE, overrides.take(["evaluation"], Evaluation.model_fields)).validate(Evaluation)

@@ -1,31 +1,86 @@
 """One run, as it is handed to a worker, and what comes back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from arcadelab.agents.settings import AgentSettings
+from arcadelab.envs.batch import GameBatch
+from arcadelab.envs.registry import make_batch
 from arcadelab.envs.settings import GameSettings
-from arcadelab.results.record import RunRecord
+from arcadelab.results.budget import Budget
+from arcadelab.results.identity import Identity, identity_of
+from arcadelab.results.record import AgentRecord, Context, GameRecord, RunRecord, Sources
 from arcadelab.study.schema import Evaluation, Options
+
+
+@dataclass(frozen=True)
+class Game:
+    name: str
+    kind: str  # a built-in game or a Gymnasium id
+    settings: GameSettings
+    sources: Sources = field(default_factory=Sources)
+    spec: Any = None  # the Gymnasium registration of an id that a worker would not know
+
+    def make_batch(self, size: int, *, draw: bool = False) -> GameBatch:
+        return make_batch(self.kind, self.settings, size, draw=draw)
+
+    @property
+    def record(self) -> GameRecord:
+        return GameRecord(name=self.name, game=self.kind, **self.settings.as_stored())
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    kind: str
+    settings: AgentSettings
+
+    @property
+    def record(self) -> AgentRecord:
+        return AgentRecord(name=self.name, agent=self.kind, **self.settings.as_stored())
 
 
 @dataclass(frozen=True)
 class Job:
     folder: Path
-    record: RunRecord  # as it is before the first step
-    game: GameSettings
-    agent: AgentSettings
+    game: Game
+    agent: Agent
+    seed: int
+    budget: Budget
     evaluation: Evaluation
+    context: Context
     options: Options
     memory_mb: float = 0.0  # an estimate
-    spec: Any = None  # the Gymnasium registration of an outside game
     pause_at: int | None = None  # checkpoint and return after the first validation at this step or later
     test: bool = True  # a search's trial never meets the test games
 
     @property
     def label(self) -> str:
-        return f"{self.record.game.name} / {self.record.agent.name} / seed {self.record.seed}"
+        return f"{self.game.name} / {self.agent.name} / seed {self.seed}"
+
+    @property
+    def record(self) -> RunRecord:
+        """As it is before the first step."""
+        return RunRecord(
+            game=self.game.record,
+            agent=self.agent.record,
+            seed=self.seed,
+            budget=self.budget,
+            evaluation=self.evaluation.as_stored(),
+            sources=self.game.sources,
+            context=self.context,
+        )
+
+    @cached_property
+    def identity(self) -> Identity:
+        return identity_of(self.record)
+
+    @property
+    def cannot_learn(self) -> bool:
+        """Whether its budget ends before its first update."""
+        return 0 < (self.budget.steps or 0) <= self.agent.settings.first_update_step()
 
 
 @dataclass(frozen=True)

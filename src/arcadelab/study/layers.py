@@ -1,6 +1,6 @@
 """Settings from several sources, merged so that an error can name the source of the value at fault."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, get_args
 
@@ -27,20 +27,36 @@ class Layers:
     def error(self, key: str, problem: str) -> InputError:
         return InputError(f"{self.origins.get(key, self.source)}: {key}: {problem}")
 
-    def validate(self, model: type[Model]) -> Model:
+    def without(self, keys: Collection[str]) -> "Layers":
+        return Layers(self.source, {key: value for key, value in self.values.items() if key not in keys}, self.origins)
+
+    def validate(self, model: type[Model], also_known: Iterable[str] = ()) -> Model:
+        """Raises InputError with a line per faulty key. A misspelt key may also have meant one of `also_known`."""
         try:
             return model.model_validate(self.values)
         except ValidationError as error:
-            # A misspelt key also makes the right one missing, and the spelling is the cause.
-            first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        keys = [part for part in first["loc"] if isinstance(part, str) and "[" not in part]
-        if first["type"] == "extra_forbidden":
-            problem = f"unknown key. {suggest(keys[-1], _fields_at(model, keys[:-1]))}"
-        else:
-            keys, problem = _declared(model, keys), _problem(first)
-        if not keys:
-            raise InputError(f"{self.source}: {problem}")
-        raise InputError(f"{self.origins.get(keys[0], self.source)}: {shorten('.'.join(keys))}: {problem}")
+            errors = error.errors()
+        lines: dict[str, str] = {}
+        for each in errors:
+            keys = [part for part in each["loc"] if isinstance(part, str) and "[" not in part]
+            if each["type"] == "extra_forbidden":
+                known = _fields_at(model, keys[:-1]) + (list(also_known) if len(keys) == 1 else [])
+                problem = f"unknown key. {suggest(keys[-1], known)}"
+            else:
+                keys, problem = _declared(model, keys), _problem(each)
+            place = f"{self.origins.get(keys[0], self.source)}: {shorten('.'.join(keys))}" if keys else self.source
+            lines.setdefault(".".join(keys), f"{place}: {problem}")
+        # A misspelt key also makes the right one missing, and the spelling is the cause.
+        meant = [key for key in lines if any(line.endswith(f"Did you mean '{key}'?") for line in lines.values())]
+        raise InputError("\n".join(line for key, line in lines.items() if key not in meant or key in self.values))
+
+    def valid_part(self, model: type[Model]) -> Model | None:
+        """Without the keys at fault, so that checks can go on. None if it cannot do without them."""
+        try:
+            return model.model_validate(self.values)
+        except ValidationError as error:
+            faulty = {str(each["loc"][0]) for each in error.errors() if each["loc"]} & set(self.values)
+        return self.without(faulty).valid_part(model) if faulty else None
 
 
 def split(source: str, values: dict[str, Any], keys: Any) -> tuple[Layers, dict[str, Any]]:

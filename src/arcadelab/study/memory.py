@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 
 from arcadelab.agents.settings import AgentSettings
-from arcadelab.results.record import Budget
+from arcadelab.results.budget import Budget
 from arcadelab.study.probe import Probe
 
 _MB = 2**20

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from arcadelab.errors import InputError, suggest
-from arcadelab.study.layers import shorten
+from arcadelab.results.budget import UNITS, Budget
+from arcadelab.study.layers import Layers, shorten
+from arcadelab.study.schema import Budgeted
 from arcadelab.study.yaml_files import parse_yaml
 
 SOURCE = "--set"
@@ -66,13 +68,17 @@ class Overrides:
                     self._untaken.pop(each.label, None)
         return {key: value for key, value in self.peek(scopes, keys).items() if not needs(key)}
 
+    def budget(self, scopes: Iterable[str]) -> Budget | None:
+        return Layers(SOURCE, self.take(scopes, UNITS)).validate(Budgeted).budget
+
     def refuse_leftovers(self) -> None:
-        for label in self._untaken:
-            if label in self._declined:
-                raise InputError(f"{SOURCE}: {label}: would be ignored. It needs {self._declined[label]}.")
-            if label == "evaluation" or f"evaluation.{label}" in self._offered:
-                key = "KEY" if label == "evaluation" else label
-                raise InputError(f"{SOURCE}: {label}: write {SOURCE} evaluation.{key}=VALUE.")
-            similar = {each for each in self._offered if "." in label or "." not in each}
-            hint = suggest(label, similar, "--dry-run lists their settings.")
-            raise InputError(f"{SOURCE}: {label}: no game or agent here has this setting. {hint}")
+        if self._untaken:
+            raise InputError("\n".join(f"{SOURCE}: {label}: {self._fault(label)}" for label in self._untaken))
+
+    def _fault(self, label: str) -> str:
+        if label in self._declined:
+            return f"would be ignored. It needs {self._declined[label]}."
+        if label == "evaluation" or f"evaluation.{label}" in self._offered:
+            return f"write {SOURCE} evaluation.{'KEY' if label == 'evaluation' else label}=VALUE."
+        similar = {each for each in self._offered if "." in label or "." not in each}
+        return f"no game or agent here has this setting. {suggest(label, similar, '--dry-run lists their settings.')}"

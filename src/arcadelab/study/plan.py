@@ -1,34 +1,41 @@
-"""A study -> its runs, with all bad input refused before any training."""
+"""A study -> its runs, with all bad input refused at once, before any training."""
 
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from arcadelab.agents.registry import AGENTS
-from arcadelab.errors import InputError, suggest
+from arcadelab.errors import InputError, Problems, suggest
 from arcadelab.paths import user_path
-from arcadelab.results.claims import Claim
+from arcadelab.results.budget import UNITS
 from arcadelab.results.files import run_folder, safe_name
-from arcadelab.results.record import Context, PublishedScore, RunRecord
-from arcadelab.study.agent_entries import Contender, agent_terms, resolve_contenders
-from arcadelab.study.budgets import BUDGET_KEYS
-from arcadelab.study.claim_entries import resolve_claims
+from arcadelab.results.record import Context, PublishedScore
+from arcadelab.results.stored_claims import Claim, Names
+from arcadelab.study.agent_entries import (
+    ResolvedAgent,
+    check_without_a_game,
+    names_as_written,
+    own_keys,
+    resolve_agents,
+)
+from arcadelab.study.claim_entries import Cast, resolve_claims
 from arcadelab.study.entries import Entry, read_entry
-from arcadelab.study.game_entries import Game, resolve_games
+from arcadelab.study.game_entries import ResolvedGame, resolve_games
 from arcadelab.study.job import Job
 from arcadelab.study.layers import Layers
 from arcadelab.study.library import STUDIES, find
 from arcadelab.study.memory import estimate_mb
+from arcadelab.study.opened_games import OpenedGame, open_game
 from arcadelab.study.overrides import SOURCE, Overrides
-from arcadelab.study.probe import Probe, probe
 from arcadelab.study.schema import MOST_RUNS, Evaluation, Options, Study
 from arcadelab.study.yaml_files import plain_mapping, read_mapping
 
 # `--set` gives these to each game and agent, so that it also outranks an entry's own.
-_SET_ELSEWHERE = {*BUDGET_KEYS, "evaluation"}
+_SET_ELSEWHERE = {*UNITS, "evaluation"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,8 @@ class Plan:
     out: Path
     jobs: list[Job]
     claims: Sequence[Claim] = ()
+    file: Path | None = None  # the study's
+    adds_to_its_folder: bool = False  # as `train` does; a study stands for all that counts in its folder
 
 
 def make_plan(
@@ -48,41 +57,151 @@ def make_plan(
     command: str = "",
 ) -> Plan:
     """`study` is a path, a name, or a file's contents, which errors then call `source`."""
-    settable, folder = Overrides(overrides), Path()
     if isinstance(study, Mapping):
-        values = {"name": "study"} | plain_mapping(study, source)
+        file, values = None, {"name": "study"} | plain_mapping(study, source)
     else:
-        path = find(STUDIES, study)
-        values, source, folder = {"name": path.stem} | read_mapping(path), str(path), path.parent
+        file = find(STUDIES, study)
+        values, source = {"name": file.stem} | read_mapping(file), str(file)
         flags = [part for text in overrides for part in (SOURCE, text)]
         command = command or shlex.join(["arcadelab", "run", str(study), *flags])
-    _refuse_misplaced_keys(values, source)
-    from_above = settable.take([""], Study.model_fields.keys() - _SET_ELSEWHERE)
-    checked = Layers(source, values).under(SOURCE, from_above).validate(Study)
-    games, agents = (
-        _entries(getattr(checked, key), key[:-1], SOURCE if key in from_above else source)
-        for key in ("games", "agents")
-    )
-    runs = sum(entry.size for entry in games) * sum(entry.size for entry in agents) * len(checked.seeds)
-    _refuse_too_many(runs, source)
-    out = user_path(out) if out else Path("results", safe_name(checked.name))
-    resolved = [game for entry in games for game in resolve_games(entry, checked, source, folder, settable)]
-    _refuse_namesakes(resolved)
-    if "games" not in from_above:
-        _refuse_unknown_games(agents, resolved)
-    templates = [job for game in resolved for job in _jobs_of(game, agents, checked, settable, command)]
-    settable.refuse_leftovers()
-    if not templates:
-        raise InputError(f"{source}: games: no agent runs on any of these. Check the agents' own `games`.")
-    reshaping = {"games", "agents", *(key for entry in (*games, *agents) for key in entry.vary)}
-    claims = resolve_claims(checked.claims, templates, source, may_be_absent=settable.sets_any(reshaping))
-    own_seeds = {} if "seeds" in from_above else {game.name: game.terms.seeds for game in resolved}
-    seeds = [own_seeds.get(job.record.game.name) or checked.seeds for job in templates]
+    planner = _Planner(values, source, file.parent if file else Path(), Overrides(overrides), command)
+    templates = planner.templates()
+    claims = planner.claims(templates)
+    out = user_path(out) if out else Path("results", safe_name(planner.study.name))
+    seeds = [planner.seeds_of(job) for job in templates]
     _refuse_too_many(sum(map(len, seeds)), source)
     # Seed by seed, so that a study stopped halfway has something on every agent.
     turns = (zip(templates, turn, strict=True) for turn in zip_longest(*seeds))
     jobs = [_seeded(job, out, seed) for turn in turns for job, seed in turn if seed is not None]
-    return Plan(checked, out, jobs, claims)
+    return Plan(planner.study, out, jobs, claims, file)
+
+
+class _Planner:
+    """It goes on past an error for as long as it can, so that the user learns of the others too."""
+
+    def __init__(self, values: dict[str, Any], source: str, folder: Path, overrides: Overrides, command: str) -> None:
+        self._values, self._source, self._folder = values, source, folder
+        self._overrides, self._command = overrides, command
+        self._problems = Problems()
+        self._from_above = overrides.take([""], Study.model_fields.keys() - _SET_ELSEWHERE)
+        self._games: dict[str, OpenedGame] = {}
+        self.study = self._checked_study()
+
+    def _checked_study(self) -> Study:
+        layers = Layers(self._source, self._values).under(SOURCE, self._from_above)
+        for key in self._values.keys() & {"trials", "space"}:
+            raise layers.error(key, "this looks like a search. Use `arcadelab tune`.")
+        misplaced = {key: place for key in self._values if (place := _right_place(key))}
+        for key, place in misplaced.items():
+            self._problems.add(layers.error(key, place))
+        with self._problems.collected():
+            return layers.without(misplaced).validate(Study)
+        study = layers.valid_part(Study)
+        if study is None:
+            self._problems.raise_any()
+        assert study is not None
+        return study
+
+    def _entries(self, key: str) -> list[Entry]:
+        side, source = key.removesuffix("s"), SOURCE if key in self._from_above else self._source
+        entries = []
+        for number, raw in enumerate(getattr(self.study, key), 1):
+            with self._problems.collected():
+                entries.append(read_entry(raw, side, f"{source}: {side} {number}"))
+        return entries
+
+    def templates(self) -> list[Job]:
+        """A job for each contender, still without its seed and folder."""
+        game_entries, agent_entries = self._entries("games"), self._entries("agents")
+        contenders = sum(entry.size for entry in game_entries) * sum(entry.size for entry in agent_entries)
+        _refuse_too_many(contenders * len(self.study.seeds), self._source)
+        games: list[ResolvedGame] = []
+        for entry in game_entries:
+            with self._problems.collected():
+                games += list(resolve_games(entry, self.study, self._source, self._folder, self._overrides))
+        with self._problems.collected():
+            _refuse_namesakes(games)
+        jobs = []
+        if self._problems:  # opening the games would only delay the message
+            for entry in agent_entries:
+                with self._problems.collected():
+                    check_without_a_game(entry)
+        else:
+            for entry in agent_entries if "games" not in self._from_above else ():
+                with self._problems.collected():
+                    _refuse_unknown_games(entry, games)
+            jobs = [job for game in games for job in self._jobs_of(game, agent_entries)]
+        self._problems.raise_any()  # after an error, a `--set` may be left over only because its entry failed
+        self._overrides.refuse_leftovers()
+        if not jobs:
+            raise InputError(f"{self._source}: games: no agent runs on any of these. Check the agents' own `games`.")
+        return jobs
+
+    def _jobs_of(self, game: ResolvedGame, entries: Sequence[Entry]) -> list[Job]:
+        with self._problems.collected():
+            self._games[game.name] = open_game(game)
+        if (opened := self._games.get(game.name)) is None:
+            return []
+        agents: list[ResolvedAgent] = []
+        for entry in entries:
+            with self._problems.collected():
+                if _plays(entry, game):
+                    agents += list(resolve_agents(entry, game, opened.probe.task, self._overrides))
+        with self._problems.collected():
+            _refuse_namesakes(agents)
+        return [self._job(opened, agent) for agent in agents]
+
+    def _job(self, opened: OpenedGame, agent: ResolvedAgent) -> Job:
+        game = opened.resolved
+        context = Context(
+            study=self.study.name,
+            command=self._command,
+            target_score=game.entry.target_score,
+            published=[PublishedScore(**each.model_dump()) for each in game.entry.published],
+            training_aids=sorted(game.settings.training_aids),
+            game_entry=game.entry_name,
+            agent_entry=agent.entry_name,
+            varied_game=game.varied,
+            varied_agent=agent.varied,
+            tuning_trials=agent.tuning_trials,
+        )
+        options = Options(**self.study.model_dump(include=set(Options.model_fields)))
+        memory = estimate_mb(agent.agent.settings, opened.probe, agent.budget)
+        return Job(Path(), opened.game, agent.agent, 0, agent.budget, game.evaluation, context, options, memory)
+
+    def claims(self, templates: Sequence[Job]) -> list[Claim]:
+        if not self.study.claims:
+            return []
+        jobs = {(job.game.name, job.agent.name): job for job in templates}
+        can_be_won = [name for name, game in self._games.items() if game.can_be_won]
+        return resolve_claims(self.study.claims, Cast(jobs, self._contenders_as_written(), can_be_won), self._source)
+
+    def _contenders_as_written(self) -> list[Names]:
+        """Without `--set`, which may stand in for a part of the file that is faulty or missing."""
+        contenders: list[Names] = []
+        with suppress(InputError):
+            plain = _Planner(self._values, self._source, self._folder, Overrides(), "")
+            agent_entries = plain._entries("agents")
+            for entry in plain._entries("games"):
+                for game in resolve_games(entry, plain.study, self._source, self._folder, Overrides()):
+                    playing = [each for each in agent_entries if _plays(each, game)]
+                    contenders += [(game.name, name) for each in playing for name in names_as_written(each)]
+        return contenders
+
+    def seeds_of(self, template: Job) -> Sequence[int]:
+        own = self._games[template.game.name].resolved.entry.seeds
+        return own if own and "seeds" not in self._from_above else self.study.seeds
+
+
+def _right_place(key: str) -> str | None:
+    """For a key that belongs elsewhere than at the top of a study."""
+    if key in Study.model_fields:
+        return None
+    if key in Evaluation.model_fields:
+        return "belongs under evaluation. Move it there."
+    if any(key in agent.settings.model_fields for agent in AGENTS.values()):
+        return "is an agent's setting. Put it in its entry under agents."
+    return None
 
 
 def _refuse_too_many(runs: int, source: str) -> None:
@@ -91,21 +210,7 @@ def _refuse_too_many(runs: int, source: str) -> None:
         raise InputError(f"{source}: makes {shown} runs, over the limit of {MOST_RUNS:,}. Shorten vary or seeds.")
 
 
-def _refuse_misplaced_keys(values: dict[str, Any], source: str) -> None:
-    for key in values.keys() & {"trials", "space"}:
-        raise InputError(f"{source}: {key}: this looks like a search. Use `arcadelab tune`.")
-    for key in values.keys() - Study.model_fields.keys():
-        if key in Evaluation.model_fields:
-            raise InputError(f"{source}: {key}: belongs under evaluation. Move it there.")
-        if any(key in agent.settings.model_fields for agent in AGENTS.values()):
-            raise InputError(f"{source}: {key}: is an agent's setting. Put it in its entry under agents.")
-
-
-def _entries(raws: list[Any], side: str, source: str) -> list[Entry]:
-    return [read_entry(raw, side, f"{source}: {side} {number}") for number, raw in enumerate(raws, 1)]
-
-
-def _refuse_namesakes(entries: Iterable[Game | Contender]) -> None:
+def _refuse_namesakes(entries: Iterable[ResolvedGame | ResolvedAgent]) -> None:
     seen = set()  # in lower case, since many file systems know no other
     for entry in entries:
         if entry.name.casefold() in seen:
@@ -113,54 +218,17 @@ def _refuse_namesakes(entries: Iterable[Game | Contender]) -> None:
         seen.add(entry.name.casefold())
 
 
-def _refuse_unknown_games(agents: list[Entry], games: list[Game]) -> None:
+def _refuse_unknown_games(entry: Entry, games: Sequence[ResolvedGame]) -> None:
     names = {game.entry_name.casefold() for game in games}
-    for entry in agents:
-        for name in agent_terms(entry, {})[0].games or ():
-            if name.casefold() not in names:
-                raise InputError(f"{entry.source}: games: '{name}' is not in this study. {suggest(name, names)}")
+    for name in own_keys(entry, {})[0].games or ():
+        if name.casefold() not in names:
+            raise InputError(f"{entry.source}: games: '{name}' is not in this study. {suggest(name, names)}")
 
 
-def _plays(entry: Entry, game: Game) -> bool:
-    names = agent_terms(entry, {})[0].games
+def _plays(entry: Entry, game: ResolvedGame) -> bool:
+    names = own_keys(entry, {})[0].games
     return names is None or game.entry_name.casefold() in map(str.casefold, names)
 
 
-def _jobs_of(game: Game, agents: list[Entry], study: Study, overrides: Overrides, command: str) -> list[Job]:
-    entries = [entry for entry in agents if _plays(entry, game)]
-    found = probe(game)
-    game = replace(game, settings=found.settings)
-    contenders = [each for entry in entries for each in resolve_contenders(entry, game, found.task, overrides)]
-    _refuse_namesakes(contenders)
-    return [_job(game, contender, found, study, command) for contender in contenders]
-
-
-def _job(game: Game, contender: Contender, found: Probe, study: Study, command: str) -> Job:
-    context = Context(
-        study=study.name,
-        command=command,
-        target_score=game.terms.target_score,
-        published=[PublishedScore(**each.model_dump()) for each in game.terms.published],
-        training_aids=sorted(game.settings.training_aids),
-        game_entry=game.entry_name,
-        agent_entry=contender.entry_name,
-        varied_game=game.varied,
-        varied_agent=contender.varied,
-        tuning_trials=contender.tuning_trials,
-    )
-    record = RunRecord(
-        game=game.stored(),
-        agent=contender.stored(),
-        seed=0,
-        budget=contender.budget,
-        evaluation=game.evaluation.model_dump(),
-        context=context,
-    )
-    options = Options(**study.model_dump(include=set(Options.model_fields)))
-    memory = estimate_mb(contender.settings, found, contender.budget)
-    return Job(Path(), record, game.settings, contender.settings, game.evaluation, options, memory, found.spec)
-
-
 def _seeded(job: Job, out: Path, seed: int) -> Job:
-    folder = run_folder(out, job.record.game.name, job.record.agent.name, seed)
-    return replace(job, folder=folder, record=job.record.model_copy(update={"seed": seed}))
+    return replace(job, folder=run_folder(out, job.game.name, job.agent.name, seed), seed=seed)

@@ -15,7 +15,7 @@ from arcadelab.envs.outside.settings import AnyOutsideSettings
 from arcadelab.envs.registry import make_batch
 from arcadelab.envs.settings import GameSettings
 from arcadelab.errors import InputError
-from arcadelab.study.game_entries import Game, allow_project_imports
+from arcadelab.study.game_entries import ResolvedGame, allow_project_imports
 
 _SAMPLED_STEPS = 32
 
@@ -34,7 +34,7 @@ def task_of(batch: GameBatch, settings: GameSettings) -> Task:
     return Task(space, batch.action_space, settings.layout(), settings.channels_per_frame())
 
 
-def probe(game: Game) -> Probe:
+def probe(game: ResolvedGame) -> Probe:
     if ":" in game.kind:
         allow_project_imports()
     settings = game.settings

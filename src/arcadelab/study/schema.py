@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from arcadelab.results.budget import Budget
 from arcadelab.settings import Count, NonNegative, Positive, Settings
 
 MOST_RUNS = 10_000
@@ -57,8 +58,9 @@ class Evaluation(Settings):
     """Games that the final model plays once, for the reported score."""
     max_steps: Count = 27_000
     """An evaluation game is cut off after this many agent steps, and keeps its score so far."""
-    deterministic: bool = True
-    """Take the best action. With `false`, PPO and A2C draw from their policy; the DQN family stays greedy."""
+    deterministic: bool | None = None
+    """`true` takes the best action. `false` plays with noise: PPO and A2C draw from their policy, and the others take
+    1% random actions. Default: whichever does better on the validation games."""
 
 
 class Budgeted(Settings):
@@ -72,6 +74,10 @@ class Budgeted(Settings):
         if self.steps and self.episodes:
             raise ValueError("steps and episodes are both set; keep one")
         return self
+
+    @property
+    def budget(self) -> Budget | None:
+        return Budget(steps=self.steps, episodes=self.episodes) if self.steps or self.episodes else None
 
 
 class Options(Settings):
@@ -101,7 +107,7 @@ class Study(Options, Budgeted):
     evaluation: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies defaults)
     """See Evaluation."""
     reuse: Annotated[list[Name], BeforeValidator(_as_list)] = []  # noqa: RUF012
-    """Output folders of other studies. A finished run there with the same settings and seed is copied, not trained."""
+    """Output folders of other studies. A finished run there with the same identity is copied, not trained."""
     claims: Annotated[list[Any], BeforeValidator(_as_list)] = []  # noqa: RUF012
     """Statements for the report to judge. See Claim."""
 
@@ -112,7 +118,7 @@ class Published(Settings):
     source: str
 
 
-class GameTerms(Budgeted):
+class GameEntry(Budgeted):
     """What a game file or entry holds beside the game's settings."""
 
     game: Name
@@ -131,7 +137,7 @@ class GameTerms(Budgeted):
     """Others' scores, each with a `label`, `score` and `source`. The report draws them as reference lines."""
 
 
-class AgentTerms(Budgeted):
+class AgentEntry(Budgeted):
     """What an agent entry holds beside the agent's settings."""
 
     agent: Name

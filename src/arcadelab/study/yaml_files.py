@@ -1,6 +1,5 @@
 """Reading YAML within limits, so that no file can cost more than a moment."""
 
-import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,6 +16,7 @@ from arcadelab.settings import fold_keys
 LARGEST_FILE_BYTES = 128 * 1024
 DEEPEST_NESTING = 20
 MOST_VALUES = 10_000  # with every alias written out
+_PLAIN_TAGS = [f"tag:yaml.org,2002:{name}" for name in ("float", "int", "str", "bool", "null", "seq", "map")]
 
 
 class _Constructor(SafeConstructor):
@@ -46,8 +46,10 @@ def _check_limits(text: str | bytes) -> None:
             size, height = anchored[event.anchor]
             values += size
         elif isinstance(event, events.NodeEvent):
-            if getattr(event, "tag", None):
-                raise ValueError(f"line {event.start_mark.line + 1} has a tag (!). Remove it, or quote the text")
+            if getattr(event, "tag", None) not in (None, *_PLAIN_TAGS):
+                raise ValueError(
+                    f"line {event.start_mark.line + 1} has a tag (!) for no plain value. Remove it, or quote the text"
+                )
             if isinstance(event, events.CollectionStartEvent):
                 anchored.pop(event.anchor, None)
                 open_collections.append([event.anchor, values, 0])
@@ -84,7 +86,7 @@ def parse_yaml(text: str | bytes, source: str) -> Any:
         raise InputError(f"{source}: line {line}: {error.problem}. {fix}.") from None
     except ReaderError as error:
         raise InputError(f"{source}: is not UTF-8 text (at position {error.position}). Save it as UTF-8.") from None
-    except (YAMLError, ValueError, TypeError, OverflowError, AssertionError) as error:
+    except (YAMLError, ValueError, TypeError, OverflowError, AssertionError, LookupError) as error:
         raise InputError(f"{source}: {str(error).splitlines()[0][:200]}.") from None
 
 
@@ -103,11 +105,15 @@ def plain_mapping(values: Mapping[str, Any], source: str) -> dict[str, Any]:
 
     def plain(value: Any) -> Any:
         if hasattr(value, "tolist"):
-            return value.tolist()
-        return list(value) if isinstance(value, range) else os.fspath(value)
+            return plain(value.tolist())
+        if isinstance(value, Mapping):
+            return {plain(key): plain(part) for key, part in value.items()}
+        if isinstance(value, list | tuple | range):
+            return [plain(part) for part in value]
+        return value if value is None or isinstance(value, str | int | float) else os.fspath(value)
 
     try:
-        return as_mapping(json.loads(json.dumps(dict(values), default=plain)), source)
+        return as_mapping(plain(values), source)
     except (TypeError, RecursionError):
         raise InputError(
             f"{source}: holds an object that YAML could not. Use numbers, text, lists and dicts."

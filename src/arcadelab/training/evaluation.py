@@ -9,8 +9,7 @@ import torch
 from gymnasium import spaces
 
 from arcadelab.envs.batch import GameBatch
-from arcadelab.envs.registry import make_batch
-from arcadelab.envs.settings import GameSettings
+from arcadelab.study.job import Game
 from arcadelab.study.schema import Evaluation
 from arcadelab.training.seeds import own_global_streams
 
@@ -39,29 +38,30 @@ class Evaluator:
     """It has games of its own and leaves the global random streams as they were, so it cannot change training."""
 
     def __init__(
-        self,
-        kind: str,
-        game: GameSettings,
-        protocol: Evaluation,
-        gamma: float,
-        on_step: Callable[[], None] = lambda: None,
+        self, game: Game, protocol: Evaluation, gamma: float, on_step: Callable[[], None] = lambda: None
     ) -> None:
-        self._kind, self._game, self._protocol, self._gamma, self._on_step = kind, game, protocol, gamma, on_step
+        self._game, self._protocol, self._gamma, self._on_step = game, protocol, gamma, on_step
         self._batch: GameBatch | None = None
 
-    def play(self, policy: Any, seeds: Sequence[int], actions_to_keep: int = 0) -> list[PlayedGame]:
+    def play(
+        self, policy: Any, seeds: Sequence[int], *, noisy: bool = False, seconds_to_film: float = 0.0
+    ) -> list[PlayedGame]:
         games = [PlayedGame(seed) for seed in seeds]
-        size = min(len(seeds), _PIXEL_GAMES_AT_ONCE if self._game.channels_per_frame() else _GAMES_AT_ONCE)
+        size = min(len(seeds), _PIXEL_GAMES_AT_ONCE if self._game.settings.channels_per_frame() else _GAMES_AT_ONCE)
         policy.set_training_mode(False)
+        if self._batch is None or self._batch.size != size:
+            self.close()
+            with own_global_streams(seeds[0]):
+                self._batch = self._game.make_batch(size)
         with own_global_streams(seeds[0]):
             policy.action_space.seed(seeds[0])
-            if self._batch is None or self._batch.size != size:
-                self.close()
-                self._batch = make_batch(self._kind, self._game, size)
-            self._play(policy, self._batch, games, actions_to_keep)
+            self._play(policy, self._batch, games, noisy, round(seconds_to_film * self._batch.steps_per_second))
+        if any(game.row["success"] is not None for game in games):  # many games speak of success only when they see it
+            for game in games:
+                game.row["success"] = bool(game.row["success"])
         return games
 
-    def _play(self, policy: Any, batch: GameBatch, games: list[PlayedGame], actions_to_keep: int) -> None:
+    def _play(self, policy: Any, batch: GameBatch, games: list[PlayedGame], noisy: bool, actions_to_keep: int) -> None:
         waiting = iter(range(batch.size, len(games)))
         numbers = np.arange(batch.size)
         observations = np.stack([batch.start(slot, games[slot].seed) for slot in numbers.tolist()])
@@ -72,7 +72,7 @@ class Evaluator:
         rewards, lengths, predictions, returns, weights = tallies
         while len(slots := playing.nonzero()[0]):
             self._on_step()
-            actions[slots], values = choose(policy, observations[slots], self._protocol.deterministic)
+            actions[slots], values = choose(policy, observations[slots], not noisy)
             for slot in slots[lengths[slots] < actions_to_keep].tolist():
                 games[numbers[slot]].actions.append(actions[slot].copy())
             step = batch.step(actions, playing)

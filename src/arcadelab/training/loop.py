@@ -50,7 +50,7 @@ class Training(BaseCallback):
         super().__init__()
         self._job, self._agent, self._env, self._evaluator = job, agent, env, evaluator
         self._recorder, self._checkpoints, self._should_stop = recorder, checkpoints, should_stop
-        self._budget = job.record.budget
+        self._budget = job.budget
         self._done = {"rows": 0, "validations": -1, "logged_at": 0, "validated_at": -1}
         self._checkpoint_due = time.monotonic() + job.options.checkpoint_seconds
         agent.episode_budget = self._budget.episodes
@@ -58,8 +58,7 @@ class Training(BaseCallback):
 
     def _spent(self, parts: int) -> int:
         """How many of this many equal parts of the budget are over."""
-        spent = self._agent.episodes_finished if self._budget.episodes else self._agent.num_timesteps
-        return int(spent * parts // (self._budget.episodes or self._budget.steps))
+        return self._budget.parts_spent(parts, steps=self._agent.num_timesteps, episodes=self._agent.episodes_finished)
 
     def run(self) -> None:
         """Raises Stopped, once there is a checkpoint to continue from, or Diverged."""
@@ -120,9 +119,9 @@ class Training(BaseCallback):
     def _validate(self) -> None:
         self._check_weights()
         with self._recorder.costs.evaluating():
-            seeds = game_seeds(self._job.record.seed, "validation", self._job.evaluation.episodes)
-            rows = [game.row for game in self._evaluator.play(self._agent.policy, seeds)]
-            self._recorder.add_evaluation("validation", self._agent.num_timesteps, rows)
+            seeds = game_seeds(self._job.seed, "validation", self._job.evaluation.episodes)
+            games = self._evaluator.play(self._agent.policy, seeds, noisy=self._job.evaluation.deterministic is False)
+            self._recorder.add_evaluation("validation", self._agent.num_timesteps, [game.row for game in games])
         self._done |= {"validations": self._validations_due(), "validated_at": self._agent.num_timesteps}
         self._write_record()
 
@@ -136,7 +135,7 @@ class Training(BaseCallback):
     def _diverged(self) -> Diverged:
         return Diverged(
             f"the loss turned NaN or infinite by step {self._agent.num_timesteps:,}. "
-            "Check that rewards and observations are finite, or try a lower learning_rate in another --out."
+            "Check that rewards and observations are finite, or lower learning_rate and add --retrain."
         )
 
     def checkpoint(self) -> None:

@@ -27,6 +27,12 @@ class Recorder:
         self._episodes: list[dict[str, Any]] = []
         self._record_due = 0.0
 
+    @staticmethod
+    def can_continue(state: dict[str, Any], record: RunRecord, logs: RunLogs) -> bool:
+        """A run has one precision from start to end, so on hardware that gives it another it starts afresh."""
+        precision = record.agent.precision
+        return state.get("precision", precision) == precision and logs.hold(state["positions"])
+
     def add_episode(self, step: int, episode: dict[str, Any]) -> None:
         self._episodes.append({**episode, "step": step, "t": self.costs.training_seconds})
 
@@ -69,4 +75,9 @@ class Recorder:
 
     def state_dict(self) -> dict[str, Any]:
         kept = {"steps", "episodes", "latest_score", "resumed_at", "resumed_exactly"}
-        return {"positions": self.sync(), "costs": self.costs.totals(), "record": self.record.model_dump(include=kept)}
+        return {
+            "positions": self.sync(),
+            "costs": self.costs.totals(),
+            "record": self.record.model_dump(include=kept),
+            "precision": self.record.agent.precision,
+        }

@@ -1,6 +1,5 @@
 """One run from its last checkpoint to its end. A study's run, a search's trial and a cluster's job are all this."""
 
-import math
 import traceback
 from collections.abc import Callable
 from contextlib import closing
@@ -11,34 +10,46 @@ import torch
 
 from arcadelab import machine
 from arcadelab.agents.bodies import has_native_bfloat16
-from arcadelab.agents.build import build_agent, count_parameters
-from arcadelab.agents.settings import LearnerSettings
+from arcadelab.agents.build import build_agent, count_parameters, precision_used
 from arcadelab.envs.batch import GameBatch
 from arcadelab.envs.compiling import warm_up
-from arcadelab.envs.registry import make_batch
 from arcadelab.envs.vec_env import GameVecEnv
 from arcadelab.errors import InputError, is_disk_full
 from arcadelab.results.checkpoints import Checkpoints
-from arcadelab.results.files import EVALUATIONS, MODEL, MONITOR, PROGRESS, VIDEO, WORKER_LOG, atomic_write
+from arcadelab.results.files import EVALUATIONS, MODEL, MONITOR, PROGRESS, RECORD, WORKER_LOG, atomic_write
+from arcadelab.results.identity import in_words
 from arcadelab.results.logs import RunLogs
-from arcadelab.results.record import RunRecord, Video
+from arcadelab.results.record import RunRecord, read_record
 from arcadelab.study.job import Job, Outcome
 from arcadelab.study.probe import task_of
-from arcadelab.training.evaluation import Evaluator, PlayedGame
+from arcadelab.study.sources import edits_since
+from arcadelab.training.evaluation import Evaluator
 from arcadelab.training.loop import Diverged, Paused, Stopped, Training
 from arcadelab.training.recorder import Recorder
-from arcadelab.training.seeds import game_seeds, own_global_streams, seed_globals, training_seed
+from arcadelab.training.seeds import seed_globals, training_seed
 from arcadelab.training.stored_spaces import space_to_json
-from arcadelab.training.videos import record_median_game
+from arcadelab.training.testing import Test, film, play_test, test_again
 
 _NOT_IN_THE_MODEL = ["_last_obs", "_last_original_obs", "_last_episode_starts", "_custom_logger"]
 
 
 def carry_out(job: Job, should_stop: Callable[[], bool] = lambda: False) -> Outcome:
     """`should_stop` is called at every step. The caller holds the run's folder."""
+
+    def stop_if_asked() -> None:
+        if should_stop():
+            raise Stopped
+
     try:
-        with closing(_Run(job, should_stop)) as run:
-            run.complete()
+        if edits := edits_since(job.record, job.game.settings):
+            raise InputError(f"since this command began, or on this machine, {in_words(edits)}. Run it again.")
+        if job.game.spec is not None:
+            gym.registry.setdefault(job.game.spec.id, job.game.spec)
+        if job.test and (job.folder / RECORD).exists() and read_record(job.folder).status == "finished":
+            test_again(job, stop_if_asked, should_stop)
+        else:
+            with closing(_Run(job, should_stop, stop_if_asked)) as run:
+                run.complete()
     except Stopped as stop:
         return Outcome("paused" if isinstance(stop, Paused) else "stopped")
     except Diverged as error:
@@ -58,34 +69,27 @@ def describe(error: Exception) -> str:
 
 
 class _Run:
-    def __init__(self, job: Job, should_stop: Callable[[], bool]) -> None:
+    def __init__(self, job: Job, should_stop: Callable[[], bool], stop_if_asked: Callable[[], None]) -> None:
         self._job, self._should_stop = job, should_stop
-        self._kind, seed = job.record.game.kind, training_seed(job.record.seed)
-        if job.spec is not None:
-            gym.registry.setdefault(job.spec.id, job.spec)
+        settings, seed = job.agent.settings, training_seed(job.seed)
         seed_globals(seed)
-        self._batch = batch = make_batch(self._kind, job.game, getattr(job.agent, "n_envs", 1))
+        batch = job.game.make_batch(settings.n_envs)
         self._env = GameVecEnv(batch)
-        self._agent: Any = build_agent(job.agent, task_of(batch, job.game), self._env, seed)
-        gamma = getattr(job.agent, "gamma", 1.0)
-        self._evaluator = Evaluator(self._kind, job.game, job.evaluation, gamma, self._on_evaluation_step)
+        self._agent: Any = build_agent(settings, task_of(batch, job.game.settings), self._env, seed)
+        self._evaluator = Evaluator(job.game, job.evaluation, getattr(settings, "gamma", 1.0), stop_if_asked)
         self._checkpoints = Checkpoints(job.folder)
-        warm_up(self._kind, batch)  # also, a game has extras once it has begun
+        warm_up(job.game.kind, batch)  # also, a game has extras once it has begun
         batch.while_replaying(should_stop)  # which shows that the run is alive
-        logs = RunLogs(job.folder, list(batch.extras(0)))
-        state = self._checkpoints.load(lambda state: logs.hold(state["journal"]["positions"]))
-        self._recorder = Recorder(job.folder, _described(job, batch, self._agent), logs, state and state["journal"])
+        logs, record = RunLogs(job.folder, list(batch.extras(0))), _described(job, batch, self._agent)
+        state = self._checkpoints.load(lambda state: Recorder.can_continue(state["journal"], record, logs))
+        self._recorder = Recorder(job.folder, record, logs, state and state["journal"])
         self._training: Training | None = None
-        if isinstance(job.agent, LearnerSettings):
+        if settings.learns:
             parts = (self._agent, self._env, self._evaluator, self._recorder, self._checkpoints)
             self._training = Training(job, *parts, should_stop)
             if state:
                 self._training.restore(state)
         self._recorder.write_record(durable=True)
-
-    def _on_evaluation_step(self) -> None:
-        if self._should_stop():
-            raise Stopped
 
     def complete(self) -> None:
         job, recorder = self._job, self._recorder
@@ -94,42 +98,29 @@ class _Run:
             if job.options.keep_replay:
                 self._training.checkpoint()
         with recorder.costs.evaluating():
-            games = self._test() if job.test else []
+            test = self._test() if job.test else None
             with atomic_write(job.folder / MODEL) as file:
                 self._agent.save(file, exclude=_NOT_IN_THE_MODEL)
             peak = recorder.costs.totals()["peak_rss_mb"]  # drawing is no cost of the agent
-            video = self._record_video(games)
+            tested = {"acting": test.acting, "video": film(job, test, self._should_stop)} if test else {}
             recorder.sync()
         sizes = {name: (job.folder / name).stat().st_size for name in (EVALUATIONS, MONITOR, PROGRESS, MODEL)}
-        recorder.write_record(durable=True, status="finished", video=video, peak_rss_mb=peak, file_sizes=sizes)
+        recorder.write_record(durable=True, status="finished", peak_rss_mb=peak, file_sizes=sizes, **tested)
         if not job.options.keep_replay:
             self._checkpoints.drop()
 
-    def _test(self) -> list[PlayedGame]:
-        seeds = game_seeds(self._job.record.seed, "test", self._job.evaluation.test_episodes)
-        filmed_steps = round(self._job.options.video_seconds * self._batch.steps_per_second)
+    def _test(self) -> Test:
+        # A run that began under `deterministic: false` may have played its last validation with noise.
+        last_validation = None if self._recorder.record.resumed_at else self._recorder.record.latest_score
         try:
-            games = self._evaluator.play(self._agent.policy, seeds, filmed_steps)
+            test = play_test(self._job, self._evaluator, self._agent.policy, last_validation)
         except Stopped:
             if self._training:
                 self._training.checkpoint()
             raise
-        if not all(math.isfinite(game.row["score"]) for game in games):
-            raise InputError("a test game's score is NaN or infinite. Check the environment's rewards.")
-        self._recorder.add_evaluation("test", self._agent.num_timesteps, [game.row for game in games])
-        return games
-
-    def _record_video(self, games: list[PlayedGame]) -> Video | None:
-        if not (games and games[0].actions):
-            return None
-        try:
-            with own_global_streams(games[0].seed):
-                return record_median_game(
-                    self._kind, self._job.game, games, self._job.folder / VIDEO, self._should_stop
-                )
-        except Exception as error:  # a run is worth more than its video
-            print(f"No video: {error}")
-            return None
+        for phase, rows in test.rows.items():
+            self._recorder.add_evaluation(phase, self._agent.num_timesteps, rows)
+        return test
 
     def close(self) -> None:
         self._evaluator.close()
@@ -143,7 +134,7 @@ def _described(job: Job, batch: GameBatch, agent: Any) -> RunRecord:
         "observation_space": space_to_json(batch.raw_observation_space),
         "action_space": space_to_json(batch.action_space),
         "first_action": batch.first_action,
-        "layout": job.game.layout(),
+        "layout": job.game.settings.layout(),
     }
     facts = {
         "parameters": count_parameters(agent.policy),
@@ -151,4 +142,4 @@ def _described(job: Job, batch: GameBatch, agent: Any) -> RunRecord:
         "versions": machine.versions() | batch.provenance(),
         "hardware": hardware | {"native_bfloat16": has_native_bfloat16(device)},
     }
-    return job.record.model_copy(update=facts)
+    return job.record.model_copy(update=facts).run_in(precision_used(job.agent.settings))

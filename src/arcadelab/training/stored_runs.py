@@ -2,6 +2,7 @@
 
 import io
 import pickle
+from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -16,15 +17,19 @@ from arcadelab.agents.registry import AGENTS
 from arcadelab.agents.task import Task
 from arcadelab.envs.outside.observations import network_observation, network_space
 from arcadelab.envs.registry import settings_class
-from arcadelab.envs.settings import GameSettings
 from arcadelab.errors import InputError
 from arcadelab.results.files import MODEL, RECORD
+from arcadelab.results.identity import in_words
 from arcadelab.results.model import read_weights
 from arcadelab.results.record import read_record
+from arcadelab.settings import as_given
 from arcadelab.study.game_entries import allow_project_imports
+from arcadelab.study.job import Game
 from arcadelab.study.layers import Layers
 from arcadelab.study.library import find_run
 from arcadelab.study.schema import Evaluation
+from arcadelab.study.sources import edits_since
+from arcadelab.study.supplied import with_supplied
 from arcadelab.training.evaluation import Evaluator
 from arcadelab.training.seeds import game_seeds
 from arcadelab.training.stored_spaces import space_from_json
@@ -34,12 +39,12 @@ class StoredRun:
     def __init__(self, folder: str | Path) -> None:
         self.folder = find_run(folder)
         self.record = read_record(self.folder)
-        self.kind: str = self.record.game.kind
-        self.protocol = self._section("evaluation").validate(Evaluation)
+        self.protocol = self._layers("evaluation", self.record.evaluation).validate(Evaluation)
         weights = read_weights(self.folder)
         stored = self.record.policy
         try:
-            settings = self._section("agent").validate(AGENTS[self.record.agent.kind].settings)
+            agent = self.record.agent
+            settings = self._layers("agent", agent.settings).validate(AGENTS[agent.kind].settings)
             self.raw_space, actions = (space_from_json(stored[key]) for key in ("observation_space", "action_space"))
             self.first_action = int(stored["first_action"])
             self.scale_images = bool(self.record.game.settings.get("scale_images"))
@@ -55,25 +60,40 @@ class StoredRun:
             raise InputError(f"{self.folder / MODEL}: holds no plain weights for this run. Restore it.") from None
         self.policy.set_training_mode(False)
 
-    def _section(self, side: str) -> Layers:
-        values = {key: value for key, value in self.record.model_dump()[side].items() if key not in ("name", side)}
+    def _layers(self, side: str, values: dict[str, Any]) -> Layers:
         return Layers(f"{self.folder / RECORD}: {side}", values)
 
-    def game(self, trust: bool) -> GameSettings:
-        module, names_a_module, _ = self.kind.partition(":")
-        if not trust and (names_a_module or self.record.game.settings.get("kwargs")):
+    @property
+    def gamma(self) -> float:
+        return float(self.record.agent.settings.get("gamma", 1.0))
+
+    @property
+    def is_noisy(self) -> bool:
+        return self.record.acting == "noisy"
+
+    def game(self, *, trust: bool = False, supplied: Sequence[str] = (), harmless_edit: bool = False) -> Game:
+        """`supplied` are `--set` texts, for the values that a shared run lacks."""
+        stored, path = self.record.game, self.folder / RECORD
+        module, names_a_module, _ = stored.kind.partition(":")
+        if not trust and (names_a_module or stored.settings.get("kwargs")):
             risk = f"imports the module {module!r}" if names_a_module else "passes its kwargs to the environment"
-            raise InputError(f"{self.folder / RECORD}: game: playing it {risk}. Add --trust if you know it to be safe.")
+            raise InputError(f"{path}: game: playing it {risk}. Add --trust if you know it to be safe.")
         if names_a_module:
             allow_project_imports()
-        return self._section("game").validate(settings_class(self.kind, pixels="pixels" in self.record.game.settings))
+        values = as_given(with_supplied(stored.settings, supplied, f"{path}: game"))
+        settings = self._layers("game", values).validate(settings_class(stored.kind, pixels="pixels" in values))
+        if not harmless_edit and (edits := edits_since(self.record, settings)):
+            raise InputError(
+                f"{path}: since this run was trained, {in_words(edits)}. Run its study again with --retrain, "
+                "or add --harmless-edit to play it all the same."
+            )
+        return Game(stored.name, stored.kind, settings)
 
-    def evaluate(self, episodes: int | None = None, *, trust: bool = False) -> list[dict[str, Any]]:
+    def evaluate(self, episodes: int | None = None, game: Game | None = None) -> list[dict[str, Any]]:
         """A row per test game. By default these are the games of the run's reported score."""
         seeds = game_seeds(self.record.seed, "test", episodes or self.protocol.test_episodes)
-        gamma = self.record.agent.settings.get("gamma", 1.0)
-        with closing(Evaluator(self.kind, self.game(trust), self.protocol, gamma)) as evaluator:
-            return [game.row for game in evaluator.play(self.policy, seeds)]
+        with closing(Evaluator(game or self.game(), self.protocol, self.gamma)) as evaluator:
+            return [played.row for played in evaluator.play(self.policy, seeds, noisy=self.is_noisy)]
 
 
 class RawPolicy:

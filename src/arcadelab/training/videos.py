@@ -11,10 +11,9 @@ import numpy as np
 
 from arcadelab.envs.batch import GameBatch
 from arcadelab.envs.display import beside, write_video
-from arcadelab.envs.registry import make_batch
-from arcadelab.envs.settings import GameSettings
 from arcadelab.errors import InputError
 from arcadelab.results.record import Video
+from arcadelab.study.job import Game
 from arcadelab.training.evaluation import PlayedGame
 
 _RECORDED_PER_SECOND = 15  # every run records a video, and its cost is in the pictures
@@ -43,9 +42,7 @@ def pictures_of(
         observations, over = step.observations, bool(step.terminated[0] or step.truncated[0])
 
 
-def record_median_game(
-    kind: str, settings: GameSettings, games: Sequence[PlayedGame], path: Path, on_step: Callable[[], object]
-) -> Video:
+def record_median_game(played: Game, games: Sequence[PlayedGame], path: Path, on_step: Callable[[], object]) -> Video:
     """Replays the game's own actions, since a network's rounding can differ between a batch and a single game."""
     game = sorted(games, key=lambda each: each.row["score"])[(len(games) - 1) // 2]
     actions = iter(game.actions)
@@ -54,7 +51,7 @@ def record_median_game(
         on_step()
         return np.array([next(actions)])
 
-    with closing(make_batch(kind, settings, 1, draw=True)) as batch:
+    with closing(played.make_batch(1, draw=True)) as batch:
         stride = math.ceil(batch.steps_per_second / _RECORDED_PER_SECOND - 0.1)
         pictures = pictures_of(batch, game.seed, act, len(game.actions), max(1, stride))
         first = list(islice(pictures, 1))  # a game that cannot be drawn says so before a file is made

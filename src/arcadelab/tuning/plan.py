@@ -1,4 +1,4 @@
-"""A search file -> its arms, with all bad input refused before any training."""
+"""A search file -> its agents, with all bad input refused before any training."""
 
 import math
 import shlex
@@ -9,12 +9,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from arcadelab.agents.settings import LearnerSettings
 from arcadelab.errors import InputError
 from arcadelab.paths import user_path
+from arcadelab.results.budget import UNITS, Budget
 from arcadelab.results.files import safe_name
 from arcadelab.results.trials import trial_folder
-from arcadelab.study.budgets import BUDGET_KEYS
 from arcadelab.study.entries import read_entry
 from arcadelab.study.job import Job
 from arcadelab.study.layers import Layers
@@ -23,13 +22,13 @@ from arcadelab.study.overrides import SOURCE, Overrides, parse_override
 from arcadelab.study.plan import make_plan
 from arcadelab.study.schema import MOST_RUNS, Evaluation, Options
 from arcadelab.study.yaml_files import as_mapping, plain_mapping, read_mapping
-from arcadelab.tuning.arms import Arm, Entrant, trial_label
+from arcadelab.tuning.agent_search import AgentSearch, EntryPair, trial_label
 from arcadelab.tuning.defaults import default_space
 from arcadelab.tuning.settings import Search
-from arcadelab.tuning.space import SIDES, Dimension, Point, lacks, locate, read_dimension
+from arcadelab.tuning.space import SIDES, Dimension, Point, lacks, locate, read_dimension, settings_of
 
 _NOT_IN_AN_ENTRY = {
-    **dict.fromkeys(BUDGET_KEYS, "every agent has the same budget. Set steps at the top of the file."),
+    **dict.fromkeys(map(str, UNITS), "every agent has the same budget. Set steps at the top of the file."),
     "vary": "a search varies settings through its space. Move them there.",
     "games": "a search has one game. Remove it.",
 }
@@ -44,42 +43,43 @@ class SearchPlan:
     out: Path
     steps: int
     evaluation: dict[str, Any]  # the search's own, with `--set` applied
-    arms: list[Arm]
+    agents: list[AgentSearch]
 
-    def study(self, entrants: Sequence[Entrant], seeds: Any, steps: int | None = None) -> dict[str, Any]:
-        """The contents of a study file in which each entrant plays its own game."""
-        games = {each.game.get("name"): each.game for each in entrants}
-        agents = [each.agent for each in entrants]
+    def study(self, pairs: Sequence[EntryPair], seeds: Any, steps: int | None = None) -> dict[str, Any]:
+        """The contents of a study file in which each pair plays its own game."""
+        games = {each.game.get("name"): each.game for each in pairs}
+        agents = [each.agent for each in pairs]
         if len(games) > 1:
             agents = [{"games": [self.game_name]} | agent for agent in agents]
         options = self.search.model_dump(include=set(Options.model_fields), exclude_unset=True)
-        terms = {"seeds": seeds, "steps": steps or self.steps, "evaluation": self.evaluation, **options}
-        return {"name": self.search.name, "games": list(games.values()), "agents": agents, **terms}
+        shared = {"seeds": seeds, "steps": steps or self.steps, "evaluation": self.evaluation, **options}
+        return {"name": self.search.name, "games": list(games.values()), "agents": agents, **shared}
 
     @property
     def game_name(self) -> str:
-        return str(self.arms[0].recipe.record.game.name)
+        return str(self.agents[0].recipe.game.name)
 
-    def jobs(self, arm: Arm, number: int, point: Point) -> list[Job]:
+    def jobs(self, agent: AgentSearch, number: int, point: Point) -> list[Job]:
         """A trial's runs. Raises InputError if its values do not go together."""
-        study = self.study([arm.entrant(point, trial_label(number))], self.search.seeds)
+        study = self.study([agent.entries(point, trial_label(number))], self.search.seeds)
         jobs = make_plan(study, self.out, source=f"{self.source}: space", command=self.command).jobs
-        folder = trial_folder(self.out, arm.name, number)
+        _refuse_idle_run(jobs[0], f"{self.source}: space")
+        folder = trial_folder(self.out, agent.name, number)
         return [replace(job, folder=folder / job.folder.name, test=False) for job in jobs]
 
     @cached_property
     def extreme_jobs(self) -> list[Job]:
         """A run for each extreme of each setting, and one with the hungriest of all settings together."""
         jobs = []
-        for arm in self.arms:
+        for agent in self.agents:
             hungriest = {}
-            for dimension in arm.space:
-                tried = [(self.jobs(arm, 1, {dimension.name: value})[0], value) for value in dimension.extremes]
+            for dimension in agent.space:
+                tried = [(self.jobs(agent, 1, {dimension.name: value})[0], value) for value in dimension.extremes]
                 hungriest[dimension.name] = max(tried, key=lambda pair: pair[0].memory_mb)[1]
                 jobs += [job for job, _ in tried]
             with suppress(InputError):  # then no trial runs with these values either
-                jobs.append(self.jobs(arm, 1, hungriest)[0])
-        return [*jobs, *(arm.recipe for arm in self.arms)]
+                jobs.append(self.jobs(agent, 1, hungriest)[0])
+        return [*jobs, *(agent.recipe for agent in self.agents)]
 
 
 def plan_search(
@@ -97,34 +97,46 @@ def plan_search(
             f"{source}: games: this looks like a study. Use `arcadelab run`, or write `game` for a search."
         )
     checked, dimensions, settings = _checked(values, source, overrides)
-    game, agents = _game_entry(checked.game, source, folder), _agent_entries(checked.agent, source)
+    game, entries = _game_entry(checked.game, source, folder), _agent_entries(checked.agent, source)
     if "seeds" in game:
         raise InputError(f"{source}: game: seeds: a search sets these itself. Move the key to the top of the file.")
-    if checked.space is not None and all("space" in agent for agent in agents):
+    if checked.space is not None and all("space" in entry for entry in entries):
         raise InputError(f"{source}: space: would be ignored, as every agent has its own. Remove it.")
-    spaces = [agent.pop("space", checked.space) for agent in agents]
-    study = {"games": [game], "agents": agents, "seeds": 1, "steps": checked.steps, "evaluation": checked.evaluation}
+    spaces = [entry.pop("space", checked.space) for entry in entries]
+    study = {"games": [game], "agents": entries, "seeds": 1, "steps": checked.steps, "evaluation": checked.evaluation}
     recipes = make_plan(study, None, settings, source=source).jobs
-    steps = recipes[0].record.budget.steps
-    given, arms = Overrides(settings), []
-    for agent, space, recipe in zip(agents, spaces, recipes, strict=True):
-        if not isinstance(recipe.agent, LearnerSettings):
-            raise InputError(f"{source}: agent: {agent['agent']} has nothing to tune. Choose one that learns.")
-        if not steps or recipe.record.budget.steps != steps:
+    steps = recipes[0].budget.steps
+    given, agents = Overrides(settings), []
+    for entry, space, recipe in zip(entries, spaces, recipes, strict=True):
+        if not recipe.agent.settings.learns:
+            raise InputError(f"{source}: agent: {recipe.agent.kind} has nothing to tune. Choose one that learns.")
+        if not steps or recipe.budget.steps != steps:
             raise InputError(f"{source}: steps: a search needs one budget in steps for all agents. Set steps.")
+        _refuse_idle_run(recipe, source)
+        if checked.confirm.steps:
+            _refuse_idle_run(replace(recipe, budget=Budget(steps=checked.confirm.steps)), f"{source}: confirm")
         pinned = {side: _pinned(given, recipe, side) for side in SIDES}
         found = _space(space, dimensions, pinned, recipe, f"{source}: space")
         _check_grid(checked, found, source)
-        arms.append(
-            Arm(recipe.record.agent.name, Entrant(game | pinned["game"], agent | pinned["agent"]), recipe, found)
+        agents.append(
+            AgentSearch(recipe.agent.name, EntryPair(game | pinned["game"], entry | pinned["agent"]), recipe, found)
         )
     evaluation = checked.evaluation | game.get("evaluation", {}) | given.peek(["evaluation"], Evaluation.model_fields)
-    for arm in arms:
-        arm.fixed.game.pop("evaluation", None)  # it would outrank `--set`
+    for agent in agents:
+        agent.fixed.game.pop("evaluation", None)  # it would outrank `--set`
     out = user_path(out) if out else Path("results", safe_name(checked.name))
-    plan = SearchPlan(checked, source, command, out, steps or 0, evaluation, arms)
+    plan = SearchPlan(checked, source, command, out, steps or 0, evaluation, agents)
     plan.extreme_jobs  # noqa: B018 (planning them refuses a value that does not suit the game)
     return plan
+
+
+def _refuse_idle_run(job: Job, source: str) -> None:
+    if job.cannot_learn:
+        start = job.agent.settings.first_update_step()
+        raise InputError(
+            f"{source}: learning_starts: is {start:,}, so {job.agent.kind} would not learn in {job.budget}. "
+            "Lower it, or raise steps."
+        )
 
 
 def _checked(values: dict[str, Any], source: str, overrides: Sequence[str]) -> tuple[Search, dict[str, Any], list[str]]:
@@ -175,7 +187,7 @@ def _agent_entries(raws: list[Any], source: str) -> list[dict[str, Any]]:
 
 def _pinned(given: Overrides, recipe: Job, side: str) -> dict[str, Any]:
     """What `--set` fixes of the agent's settings or of the game's."""
-    settings, name = getattr(recipe, side), getattr(recipe.record, side).name
+    settings, name = settings_of(recipe, side), getattr(recipe, side).name
     keys = type(settings).model_fields.keys() - settings.ignored().keys() | {_CHOOSES_THE_SETTINGS[side]}
     return given.peek(("", side, name.casefold()), keys)
 
@@ -184,8 +196,8 @@ def _space(
     written: Any, from_above: dict[str, Any], pinned: dict[str, dict[str, Any]], recipe: Job, source: str
 ) -> list[Dimension]:
     if written is None:
-        unused = recipe.agent.ignored()
-        written = {key: raw for key, raw in default_space(recipe.agent).items() if key not in unused}
+        unused = recipe.agent.settings.ignored()
+        written = {key: raw for key, raw in default_space(recipe.agent.settings).items() if key not in unused}
     space: dict[tuple[str, str], Dimension] = {}
     for origin, level in ((source, as_mapping(written, source)), (f"{SOURCE}: space", from_above)):
         places = [locate(name, recipe, origin) for name in level]
@@ -199,7 +211,7 @@ def _space(
         raise InputError(f"{source}: leaves nothing to search. Add a setting, or remove space for the default one.")
     for dimension in dimensions:
         if need := lacks(dimension, dimensions, recipe):
-            agent = recipe.record.agent.name
+            agent = recipe.agent.name
             raise InputError(f"{source}: {dimension.name}: would have no effect on {agent}. It needs {need}.")
     return dimensions
 

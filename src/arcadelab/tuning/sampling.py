@@ -16,7 +16,7 @@ from optuna.trial import TrialState, create_trial
 
 from arcadelab.results.searches import TrialRecord
 from arcadelab.study.schema import MOST_RUNS
-from arcadelab.tuning.arms import Arm
+from arcadelab.tuning.agent_search import AgentSearch
 from arcadelab.tuning.settings import Search
 from arcadelab.tuning.space import Dimension, Point, params_of
 
@@ -26,35 +26,37 @@ _GOOD_SHARE = 0.25
 FEWEST_FOR_IMPORTANCES = 8
 
 
-def propose(search: Search, arm: Arm, trials: Sequence[TrialRecord]) -> Point | None:
+def propose(search: Search, agent: AgentSearch, trials: Sequence[TrialRecord]) -> Point | None:
     """The recipe, and then points that have not been tried. None once there are no more."""
     if not trials:
-        return arm.recipe_point
+        return agent.recipe_point
     tried = {_identity(trial.settings) for trial in trials}
-    return next((each for each in _offers(search, arm, trials) if _identity(arm.effective(each)) not in tried), None)
+    return next(
+        (each for each in _offers(search, agent, trials) if _identity(agent.effective(each)) not in tried), None
+    )
 
 
-def points_left(arm: Arm, tried: Sequence[Point]) -> float:
+def points_left(agent: AgentSearch, tried: Sequence[Point]) -> float:
     """Infinite, unless the space is small enough for a grid."""
-    points = {_identity(arm.effective(point)) for point in grid(arm.space, 0)}
-    return len(points - {_identity(arm.effective(point)) for point in tried}) if points else math.inf
+    points = {_identity(agent.effective(point)) for point in grid(agent.space, 0)}
+    return len(points - {_identity(agent.effective(point)) for point in tried}) if points else math.inf
 
 
 def _identity(point: Point) -> str:
     return json.dumps(point, sort_keys=True)
 
 
-def _offers(search: Search, arm: Arm, trials: Sequence[TrialRecord]) -> Iterator[Point]:
+def _offers(search: Search, agent: AgentSearch, trials: Sequence[TrialRecord]) -> Iterator[Point]:
     # Seeding by the trial's number makes a continued search propose what an unbroken one would.
     seeds = np.random.SeedSequence([search.sampler_seed, len(trials)]).generate_state(_RANDOM_ATTEMPTS).tolist()
     if search.sampler == "tpe":
         for seed in seeds[:_TPE_ATTEMPTS]:
             sampler = TPESampler(n_startup_trials=_RANDOM_START, seed=seed)
-            yield _ask(_evidence(arm.space, trials, sampler, with_cost=bool(search.cost)), arm.space)
+            yield _ask(_evidence(agent.space, trials, sampler, with_cost=bool(search.cost)), agent.space)
     if search.sampler != "grid":
         for seed in seeds:
-            yield _ask(optuna.create_study(sampler=RandomSampler(seed)), arm.space)
-    yield from grid(arm.space, search.sampler_seed)
+            yield _ask(optuna.create_study(sampler=RandomSampler(seed)), agent.space)
+    yield from grid(agent.space, search.sampler_seed)
 
 
 def _ask(study: optuna.Study, space: Sequence[Dimension]) -> Point:

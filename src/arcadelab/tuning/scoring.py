@@ -16,7 +16,7 @@ _MOST_MARKS = 100
 
 def marks_of(job: Job) -> list[int]:
     """The steps at which validations fall due. Runs reach them at the end of a rollout, so each a little later."""
-    steps, every = job.record.budget.steps or 0, job.evaluation.every
+    steps, every = job.budget.steps or 0, job.evaluation.every
     if every is None:
         return sorted({math.ceil(steps * part / DEFAULT_VALIDATIONS) for part in range(1, DEFAULT_VALIDATIONS + 1)})
     stride = every * math.ceil(steps / every / _MOST_MARKS)

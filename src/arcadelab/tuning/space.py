@@ -88,6 +88,10 @@ class Dimension:
         return "{} to {}".format(*self.extremes) + manner
 
 
+def settings_of(job: Job, side: str) -> Settings:
+    return job.agent.settings if side == "agent" else job.game.settings
+
+
 def changed(settings: Settings, values: Mapping[str, Any], source: str) -> Settings:
     return Layers(source, settings.model_dump() | dict(values)).validate(type(settings))
 
@@ -95,13 +99,13 @@ def changed(settings: Settings, values: Mapping[str, Any], source: str) -> Setti
 def locate(name: str, recipe: Job, source: str) -> tuple[str, str]:
     """The side and the key that a name in `space` stands for."""
     scope, _, key = name.rpartition(".")
-    keys = {side: list(type(getattr(recipe, side)).model_fields) for side in SIDES}
+    keys = {side: list(type(settings_of(recipe, side)).model_fields) for side in SIDES}
     for side in SIDES:
         if scope in ("", side) and key in keys[side]:
             return side, key
     owners = [owner for owner, agent in AGENTS.items() if key in agent.settings.model_fields]
     if owners and key not in keys["agent"]:
-        problem = f"{recipe.record.agent.kind} would ignore it. Remove it; it belongs to {', '.join(owners)}."
+        problem = f"{recipe.agent.kind} would ignore it. Remove it; it belongs to {', '.join(owners)}."
     else:
         problem = f"neither the agent nor the game has this setting. {suggest(key, keys['agent'] + keys['game'])}"
     raise InputError(f"{source}: {shorten(name)}: {problem}")
@@ -111,7 +115,7 @@ def read_dimension(name: str, raw: Any, recipe: Job, source: str) -> Dimension:
     side, key = locate(name, recipe, source)
 
     def as_stored(value: Any) -> Any:
-        return changed(getattr(recipe, side), {key: value}, source).model_dump(mode="json")[key]
+        return changed(settings_of(recipe, side), {key: value}, source).as_stored()[key]
 
     if isinstance(raw, list) and raw:
         choices = [as_stored(choice) for choice in raw]
@@ -131,7 +135,7 @@ def read_dimension(name: str, raw: Any, recipe: Job, source: str) -> Dimension:
 
 def lacks(dimension: Dimension, space: Sequence[Dimension], recipe: Job) -> str | None:
     """What a dimension needs in order to have an effect, if neither the recipe nor another dimension gives that."""
-    settings = getattr(recipe, dimension.side)
+    settings = settings_of(recipe, dimension.side)
     need: str | None = settings.ignored().get(dimension.key)
     for other in space if need else ():
         for value in other.extremes if other.side == dimension.side else ():

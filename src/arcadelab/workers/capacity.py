@@ -12,7 +12,7 @@ def workers_that_fit(jobs: Sequence[Job], wanted: int) -> int:
     free = free_memory_mb()
     largest = sorted(jobs, key=lambda job: -job.memory_mb)[:wanted]
     if largest and largest[0].memory_mb > free:
-        keys = largest[0].agent.footprint().keys_to_lower
+        keys = largest[0].agent.settings.footprint().keys_to_lower
         raise InputError(
             f"{largest[0].label}: needs about {largest[0].memory_mb / 1024:,.1f} GB of memory, "
             f"and {free / 1024:,.1f} GB are free. Lower {keys}."

@@ -1,19 +1,37 @@
 """Carrying out a plan: the runs that are not finished yet, several at a time."""
 
-import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import closing
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 
 from arcadelab.envs.compiling import compile_games
 from arcadelab.errors import InputError
 from arcadelab.machine.limits import cores
+from arcadelab.results.files import SET_ASIDE
 from arcadelab.study.job import Job, Outcome
+from arcadelab.workers.backlog import Backlog, OnEdit
 from arcadelab.workers.capacity import workers_that_fit
-from arcadelab.workers.existing import add_newer_settings, state_of
 from arcadelab.workers.pools import ClusterPool, LocalPool, Pool
 
 _SECONDS_BETWEEN_UPDATES = 0.5
+
+Failure = tuple[Job, Outcome]
+
+
+@dataclass(frozen=True)
+class Flags:
+    """What a command says about carrying out its plan."""
+
+    workers: int | None = None
+    scheduler: str | None = None
+    on_edit: OnEdit = "refuse"
+
+
+def on_edit(*, retrain: bool, harmless_edit: bool) -> OnEdit:
+    if retrain and harmless_edit:
+        raise InputError("--retrain: contradicts --harmless-edit. Keep one.")
+    return "retrain" if retrain else "harmless" if harmless_edit else "refuse"
 
 
 class Observer:
@@ -22,8 +40,11 @@ class Observer:
     def note(self, message: str) -> None:
         pass
 
-    def reused(self, count: int, folders: Sequence[str]) -> None:
+    def reused(self, count: int) -> None:
         pass
+
+    def kept(self, others: Sequence[str]) -> None:
+        """Of the runs in the folder that are no part of the study."""
 
     def started(self, jobs: Sequence[Job], skipped: int, workers: int) -> None:
         pass
@@ -34,12 +55,15 @@ class Observer:
     def ended(self, job: Job, outcome: Outcome) -> None:
         pass
 
+    def drawing(self, done: int, total: int) -> None:
+        """Called as the report's figures are drawn."""
+
 
 def open_pool(jobs: Sequence[Job], workers: int | None, scheduler: str | None, observer: Observer) -> Pool:
     """A pool in which the largest of these jobs fit together."""
     if workers is not None and workers < 1:
         raise InputError(f"--workers: should be 1 or more, not {workers}.")
-    compile_games((job.record.game.kind, job.game) for job in jobs)
+    compile_games((job.game.kind, job.game.settings) for job in jobs)
     if scheduler:
         return ClusterPool(scheduler)
     _refuse_missing_gpu(jobs)
@@ -51,7 +75,7 @@ def open_pool(jobs: Sequence[Job], workers: int | None, scheduler: str | None, o
 
 
 def _refuse_missing_gpu(jobs: Sequence[Job]) -> None:
-    needy = next((job for job in jobs if getattr(job.agent, "device", "") == "cuda"), None)
+    needy = next((job for job in jobs if getattr(job.agent.settings, "device", "") == "cuda"), None)
     if needy is not None:
         import torch
 
@@ -74,27 +98,35 @@ def collect(futures: dict[Future[Outcome], Job], observer: Observer) -> list[tup
     return ended
 
 
-def run_jobs(
-    jobs: Sequence[Job], workers: int | None, scheduler: str | None, observer: Observer
-) -> list[tuple[Job, Outcome]]:
-    """Returns the failures. The caller holds the output folder."""
-    states = [state_of(job) for job in jobs]
-    pending = [job for job, state in zip(jobs, states, strict=True) if state != "finished"]
-    for job, state in zip(jobs, states, strict=True):
-        if state == "damaged":
-            observer.note(f"{job.label}: one of its files is cut short, so the run is repeated.")
-        if state == "finished":
-            add_newer_settings(job)
-    for job in {job.folder.parent: job for job in pending}.values():
-        if getattr(job.agent, "learning_starts", -1) >= (job.record.budget.steps or math.inf):
-            observer.note(f"warning: {job.record.agent.name} will not learn: its budget ends before learning_starts.")
-    if not pending:
-        observer.started([], len(jobs), 0)
-        return []
+@contextmanager
+def pool_for(jobs: Sequence[Job], flags: Flags, observer: Observer) -> Iterator[Pool | None]:
+    """None if there is nothing to do, so that no cluster need be there."""
+    if not jobs:
+        yield None
+        return
+    with closing(open_pool(jobs, flags.workers, flags.scheduler, observer)) as pool:
+        yield pool
+
+
+def prepare(backlog: Backlog, observer: Observer) -> list[Job]:
+    """Returns the pending jobs. The caller holds the output folder."""
+    stale = sum(item.held.state == "stale" and not item.source for item in backlog.items)
+    if stale:
+        observer.note(f"Runs from before the edit, now kept in {SET_ASIDE}/: {stale}.")
+    if reused := sum(item.is_reused for item in backlog.items):
+        observer.reused(reused)
+    for item in backlog.items:
+        if item.standing.state == "damaged":
+            observer.note(f"{item.job.label}: {item.held.fault}, so the run is repeated.")
+    for name in dict.fromkeys(job.agent.name for job in backlog.pending if job.cannot_learn):
+        observer.note(f"warning: {name} will not learn: its budget ends before learning_starts.")
+    return backlog.prepare()
+
+
+def run_jobs(jobs: Sequence[Job], skipped: int, pool: Pool | None, observer: Observer) -> list[Failure]:
+    observer.started(jobs, skipped, pool.size if pool else 0)
+    futures = {pool.submit(job): job for job in jobs} if pool else {}
     failures = []
-    with closing(open_pool(pending, workers, scheduler, observer)) as pool:
-        observer.started(pending, len(jobs) - len(pending), pool.size)
-        futures = {pool.submit(job): job for job in pending}
-        while futures:
-            failures += [(job, outcome) for job, outcome in collect(futures, observer) if outcome.is_failure]
+    while futures:
+        failures += [(job, outcome) for job, outcome in collect(futures, observer) if outcome.is_failure]
     return failures

@@ -7,12 +7,13 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
+from arcadelab.groups import grouped
 from arcadelab.report.blocks import Figure, Key
 from arcadelab.report.plots.drawing import Reference, batches, draw_point, draw_references, with_count, wrapped
 from arcadelab.report.styles import COLOURS, DASHES, MARKERS, Style, style_of
 from arcadelab.report.wording import compact, natural_order, processor_suffix, setting
 from arcadelab.stats.comparisons import Comparison
-from arcadelab.stats.contenders import Contender, grouped
+from arcadelab.stats.contenders import Contender
 from arcadelab.stats.intervals import Estimate
 
 Side = Literal["game", "agent"]

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from arcadelab.report.adapter import contenders_of, names_in_study
 from arcadelab.report.verdicts import seeds_to_settle
-from arcadelab.report.wording import counted, listed, one_line, spell, without_folders
+from arcadelab.report.wording import counted, listed, one_line, spell
 from arcadelab.results.reading import read_results
-from arcadelab.results.searches import CONFIRM, RECIPE_TRIAL, ArmRecord, SearchRecord, read_search
+from arcadelab.results.searches import CONFIRM, RECIPE_TRIAL, AgentTrials, SearchRecord, read_search
 from arcadelab.results.trials import studies_without_trials
 from arcadelab.stats.contenders import Contender
 from arcadelab.stats.pairs import Pair, compare_pairs
@@ -21,7 +21,7 @@ def trial_name(number: int) -> str:
 @dataclass(eq=False)
 class Confirmation:
     search: SearchRecord
-    arm: ArmRecord
+    agent: AgentTrials
     contenders: dict[int, Contender]  # by trial
 
     @cached_property
@@ -34,28 +34,27 @@ class Confirmation:
         }
 
     def search_value(self, number: int) -> float:
-        value = self.arm.trials[number].value
+        value = self.agent.trials[number].value
         return float("nan") if value is None else value
 
     @property
     def verdict(self) -> str:
-        return one_line(f"{self.search.name}, {self.arm.name}: {self._finding()}")
+        return one_line(f"{self.search.name}, {self.agent.name}: {self._finding()}")
 
     def _finding(self) -> str:
-        arm = self.arm
-        if arm.trials and all(trial.went_wrong for trial in arm.trials):
-            return f"every trial failed. Trial {arm.trials[-1].number}: {without_folders(arm.trials[-1].reason)}"
-        if not arm.candidates or not self.contenders:
-            return f"not confirmed yet, so the values of its {counted(len(arm.trials), 'trial')} are no result."
-        if arm.winner is None or arm.winner not in self.contenders:
+        agent = self.agent
+        if agent.trials and all(trial.went_wrong for trial in agent.trials):
+            return f"every trial failed. Trial {agent.trials[-1].number}: {agent.trials[-1].reason}"
+        if not agent.candidates or not self.contenders:
+            return f"not confirmed yet, so the values of its {counted(len(agent.trials), 'trial')} are no result."
+        if agent.winner is None or agent.winner not in self.contenders:
             return "no candidate finished on every fresh seed, so there is no winner."
-        if arm.winner == RECIPE_TRIAL:
+        if agent.winner == RECIPE_TRIAL:
             rival = next((number for number in self.contenders if number != RECIPE_TRIAL), None)
             other = "No other trial finished." if rival is None else self._scores(rival)
             return f"tuning did not beat the recipe, which won or tied. {self._scores(RECIPE_TRIAL)} {other}"
-        return (
-            f"{self._winners_lead(arm.winner)} {self._scores(arm.winner)} {self._scores(RECIPE_TRIAL)}{self._rules()}"
-        )
+        scores = f"{self._scores(agent.winner)} {self._scores(RECIPE_TRIAL)}"
+        return f"{self._winners_lead(agent.winner)} {scores}{self._rules()}"
 
     def _winners_lead(self, number: int) -> str:
         winner, recipe = self.contenders[number], self.contenders.get(RECIPE_TRIAL)
@@ -76,7 +75,7 @@ class Confirmation:
 
     def _scores(self, number: int) -> str:
         name, contender = "The recipe" if number == RECIPE_TRIAL else f"Trial {number}", self.contenders.get(number)
-        trial = self.arm.trials[number]
+        trial = self.agent.trials[number]
         searched = f"had {spell(trial.value)}" if trial.value is not None else "did not finish"
         if contender is None or not contender.seeds:
             return f"{name} {searched} in the search, and has no test score."
@@ -84,9 +83,9 @@ class Confirmation:
         return f"{name} {searched} in the search, and scores {spell(contender.score)} on the test games ({seeds})."
 
     def _rules(self) -> str:
-        if self.arm.winner is None or RECIPE_TRIAL not in self.contenders:
+        if self.agent.winner is None or RECIPE_TRIAL not in self.contenders:
             return ""
-        ours, theirs = (self.contenders[number].setup.rules for number in (self.arm.winner, RECIPE_TRIAL))
+        ours, theirs = (self.contenders[number].setup.rules for number in (self.agent.winner, RECIPE_TRIAL))
         keys = [key for key in ours if ours[key] != theirs.get(key)]
         return f" Their games differ in {listed(keys)}." if keys else ""
 
@@ -100,11 +99,11 @@ def read_confirmations(folder: Path) -> list[Confirmation]:
             if runs := [run for run in contender.runs if run.seed in search.confirm_seeds]:
                 found[names_in_study(contender)] = replace(contender, runs=runs)
     confirmations = []
-    for arm in search.arms:
+    for agent in search.agents:
         contenders = {
             each.trial: replace(found[each.game, each.agent], name=trial_name(each.trial))
-            for each in arm.candidates
+            for each in agent.candidates
             if (each.game, each.agent) in found
         }
-        confirmations.append(Confirmation(search, arm, contenders))
+        confirmations.append(Confirmation(search, agent, contenders))
     return confirmations

@@ -14,7 +14,7 @@ from arcadelab.report.plots.drawing import Row, label_rows, rows_figure, rows_he
 from arcadelab.report.styles import COLOURS, Style
 from arcadelab.report.tuning.confirmations import Confirmation
 from arcadelab.report.wording import counted, percent, setting
-from arcadelab.results.searches import RECIPE_TRIAL, ArmRecord, Axis, SearchRecord, TrialRecord
+from arcadelab.results.searches import RECIPE_TRIAL, AgentTrials, Axis, SearchRecord, TrialRecord
 
 _COMPLETE, _RECIPE = Key("complete", Style(COLOURS[0], "", "o")), Key("recipe", Style(COLOURS[1], "", "D"))
 _PRUNED, _WRONG = Key("pruned", Style("#999999", "", "v")), Key("diverged or failed", Style("#222222", "", "X"))
@@ -69,8 +69,8 @@ def confirmation_figure(confirmation: Confirmation) -> Iterator[Figure]:
     yield Figure(plain.name, plain.title, caption, draw, [key], plain.height)
 
 
-def search_figures(search: SearchRecord, arm: ArmRecord) -> Iterator[Figure]:
-    trials = [trial for trial in arm.trials if trial.outcome != "running"]
+def search_figures(search: SearchRecord, agent: AgentTrials) -> Iterator[Figure]:
+    trials = [trial for trial in agent.trials if trial.outcome != "running"]
     if all(trial.went_wrong for trial in trials):
         return
     seeds = counted(len(search.seeds), "seed")
@@ -78,23 +78,25 @@ def search_figures(search: SearchRecord, arm: ArmRecord) -> Iterator[Figure]:
     if _PRUNED in _legend(trials):
         caption += " A pruned trial has its value at the step where it stopped."
     yield Figure("history", "History", caption, partial(_draw_history, trials), [*_legend(trials), _BEST])
-    if arm.importances:
+    if agent.importances:
         how = (
             f"How far the best quarter of the {len(trials)} trials differs from all of them (PED-ANOVA). A rough guide."
         )
-        draw = partial(_draw_importances, arm.importances)
-        yield Figure("importances", "Importance of each setting", how, draw, height=rows_height(list(arm.importances)))
-    for axis in arm.space:
+        draw = partial(_draw_importances, agent.importances)
+        yield Figure(
+            "importances", "Importance of each setting", how, draw, height=rows_height(list(agent.importances))
+        )
+    for axis in agent.space:
         if shown := [trial for trial in trials if _has_place(trial, axis)]:
             draw = partial(_draw_setting, shown, axis)
             yield Figure(f"by-{axis.name}", f"Value against {axis.name}", caption, draw, _legend(shown))
     drawn = [trial for trial in trials if trial.curve]
     legend = [Key(key.label, key.style._replace(dashes="-")) for key in _legend(drawn)]
     yield Figure("curves", "Curves of the trials", f"Means over {seeds}.", partial(_draw_curves, drawn), legend)
-    if search.cost and arm.front:
+    if search.cost and agent.front:
         caption = "No trial is both better and cheaper than one on the front. Its trials carry their numbers."
-        draw = partial(_draw_front, arm, COSTS[search.cost][2])
-        yield Figure("pareto", "Value against cost", caption, draw, [*_legend(arm.complete), _FRONT])
+        draw = partial(_draw_front, agent, COSTS[search.cost][2])
+        yield Figure("pareto", "Value against cost", caption, draw, [*_legend(agent.complete), _FRONT])
 
 
 def _draw_history(trials: Sequence[TrialRecord], axes: Axes) -> None:
@@ -150,11 +152,11 @@ def _draw_curves(trials: Sequence[TrialRecord], axes: Axes) -> None:
     axes.set(xlim=(0, None), xlabel="Agent steps", ylabel="Validation score")
 
 
-def _draw_front(arm: ArmRecord, label: str, axes: Axes) -> None:
-    _scatter(axes, arm.complete, lambda trial: trial.cost or 0)
-    points = [(trial.cost or 0, trial.value or 0) for trial in reversed(arm.front)]
+def _draw_front(agent: AgentTrials, label: str, axes: Axes) -> None:
+    _scatter(axes, agent.complete, lambda trial: trial.cost or 0)
+    points = [(trial.cost or 0, trial.value or 0) for trial in reversed(agent.front)]
     axes.step(*zip(*points, strict=True), where="post", color=_FRONT.style.colour, linewidth=1.1)
-    for trial, point in zip(reversed(arm.front), points, strict=True):
+    for trial, point in zip(reversed(agent.front), points, strict=True):
         axes.annotate(str(trial.number), point, (-3, 3), textcoords="offset points", ha="right", fontsize=7)
     axes.margins(0.08)
     axes.set_xlabel(label)

@@ -13,9 +13,9 @@ from arcadelab.report.sections import sections_of
 from arcadelab.report.tuning.confirmations import Confirmation, read_confirmations, trial_name
 from arcadelab.report.tuning.plots import confirmation_figure, search_figures
 from arcadelab.report.verdicts import verdict
-from arcadelab.report.wording import MISSING, counted, listed, setting, whole, without_folders
+from arcadelab.report.wording import MISSING, counted, listed, setting, whole
 from arcadelab.results.reading import Results
-from arcadelab.results.searches import ArmRecord, Axis, SearchRecord, TrialOutcome, TrialRecord
+from arcadelab.results.searches import AgentTrials, Axis, SearchRecord, TrialOutcome, TrialRecord
 from arcadelab.stats.contenders import processors_of
 from arcadelab.stats.intervals import NO_ESTIMATE
 
@@ -45,10 +45,10 @@ def tuning_sections(confirmations: Sequence[Confirmation]) -> list[Section]:
     """Of one search, as `read_confirmations` gives it."""
     search = confirmations[0].search
     overview: list[Block] = [Paragraph(_method(search)), _effort(search)]
-    overview += [Code(without_folders(search.command))] if search.command else []
+    overview += [Code(search.command)] if search.command else []
     if len(confirmations) == 1:
         return [Section(f"Tuning {search.name}", [*overview, *_blocks(confirmations[0])])]
-    each = [Section(f"Tuning {search.name}: {one.arm.name}", list(_blocks(one))) for one in confirmations]
+    each = [Section(f"Tuning {search.name}: {one.agent.name}", list(_blocks(one))) for one in confirmations]
     return [Section(f"Tuning {search.name}", overview), *each]
 
 
@@ -63,42 +63,46 @@ def _method(search: SearchRecord) -> str:
 
 
 def _effort(search: SearchRecord) -> Table:
-    arms = search.arms
-    counts = [Counter(trial.outcome for trial in arm.trials) for arm in arms]
+    agents = search.agents
+    counts = [Counter(trial.outcome for trial in agent.trials) for agent in agents]
     columns = [
-        Column("Agent", [arm.name for arm in arms]),
-        Column("Trials", [len(arm.trials) for arm in arms], whole),
+        Column("Agent", [agent.name for agent in agents]),
+        Column("Trials", [len(agent.trials) for agent in agents], whole),
         *(
             Column(outcome.capitalize(), [count[outcome] for count in counts], whole)
             for outcome in get_args(TrialOutcome)
             if any(count[outcome] for count in counts)
         ),
-        Column("CPU (s)", [sum(trial.cpu_seconds for trial in arm.trials) for arm in arms]),
+        Column("CPU (s)", [sum(trial.cpu_seconds for trial in agent.trials) for agent in agents]),
     ]
     return Table("effort", "Tuning effort", columns, "CPU time is that of the trials, with their validations.")
 
 
 def _blocks(confirmation: Confirmation) -> Iterator[Block]:
-    search, arm = confirmation.search, confirmation.arm
+    search, agent = confirmation.search, confirmation.agent
     yield Verdict(confirmation.verdict)
     if confirmation.contenders:
         yield _confirmation_table(confirmation)
-    yield _space_table(arm)
+    yield _space_table(agent)
     yield from confirmation_figure(confirmation)
-    yield from search_figures(search, arm)
-    if arm.front:
-        yield Table("front", "Pareto front", _trial_columns(search, arm, arm.front), "As measured in the search.")
-    if arm.trials:
-        yield Table("trials", "Every trial", _trial_columns(search, arm, arm.trials), folded=True)
+    yield from search_figures(search, agent)
+    if agent.front:
+        yield Table("front", "Pareto front", _trial_columns(search, agent, agent.front), "As measured in the search.")
+    if agent.trials:
+        yield Table("trials", "Every trial", _trial_columns(search, agent, agent.trials), folded=True)
 
 
 def _confirmation_table(confirmation: Confirmation) -> Table:
-    arm, gaps = confirmation.arm, confirmation.against_recipe
+    agent, gaps = confirmation.agent, confirmation.against_recipe
     rows = [
-        (each, confirmation.contenders[each.trial]) for each in arm.candidates if each.trial in confirmation.contenders
+        (each, confirmation.contenders[each.trial])
+        for each in agent.candidates
+        if each.trial in confirmation.contenders
     ]
     columns = [
-        Column("Settings", [f"{runs.name} (winner)" if each.trial == arm.winner else runs.name for each, runs in rows]),
+        Column(
+            "Settings", [f"{runs.name} (winner)" if each.trial == agent.winner else runs.name for each, runs in rows]
+        ),
         Column("Search value", [confirmation.search_value(each.trial) for each, _ in rows]),
         Column("Fresh validation", [_NAN if each.validation is None else each.validation for each, _ in rows]),
         Column("Test score", [runs.score for _, runs in rows]),
@@ -123,17 +127,20 @@ def _cell(trial: TrialRecord, axis: Axis) -> str:
     return setting(trial.settings[axis.name]) if axis.name in trial.settings else MISSING
 
 
-def _space_table(arm: ArmRecord) -> Table:
-    shown = [arm.trials[each.trial] for each in arm.candidates] or arm.trials[:1]
+def _space_table(agent: AgentTrials) -> Table:
+    shown = [agent.trials[each.trial] for each in agent.candidates] or agent.trials[:1]
     columns = [
-        Column("Setting", [axis.name for axis in arm.space]),
-        Column("Searched", [_extent(axis) for axis in arm.space]),
-        *(Column(trial_name(trial.number).capitalize(), [_cell(trial, axis) for axis in arm.space]) for trial in shown),
+        Column("Setting", [axis.name for axis in agent.space]),
+        Column("Searched", [_extent(axis) for axis in agent.space]),
+        *(
+            Column(trial_name(trial.number).capitalize(), [_cell(trial, axis) for axis in agent.space])
+            for trial in shown
+        ),
     ]
     return Table("space", "The space and the candidates", columns)
 
 
-def _trial_columns(search: SearchRecord, arm: ArmRecord, trials: Sequence[TrialRecord]) -> list[Column]:
+def _trial_columns(search: SearchRecord, agent: AgentTrials, trials: Sequence[TrialRecord]) -> list[Column]:
     columns = [
         Column("Trial", [trial.number for trial in trials], whole),
         Column("Outcome", [trial.outcome for trial in trials]),
@@ -141,7 +148,7 @@ def _trial_columns(search: SearchRecord, arm: ArmRecord, trials: Sequence[TrialR
     ]
     if search.cost:
         columns.append(Column(COSTS[search.cost][2], [_NAN if trial.cost is None else trial.cost for trial in trials]))
-    columns += [Column(axis.name, [_cell(trial, axis) for trial in trials]) for axis in arm.space]
+    columns += [Column(axis.name, [_cell(trial, axis) for trial in trials]) for axis in agent.space]
     if any(trial.reason for trial in trials):
-        columns.append(Column("Reason", [without_folders(trial.reason) for trial in trials]))
+        columns.append(Column("Reason", [trial.reason for trial in trials]))
     return columns

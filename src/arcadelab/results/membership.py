@@ -1,0 +1,57 @@
+"""study-runs.json: which runs of a folder belong to its study as that is now written."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from arcadelab.results.files import STUDY_RUNS, is_set_aside
+from arcadelab.results.storage import RunFiles, find_runs
+from arcadelab.results.versioned import read_versioned
+
+_FORMAT = 2
+_LARGEST_BYTES = 16 * 2**20
+
+
+class Membership(BaseModel):
+    format: int = _FORMAT
+    source: str = ""  # the path from the folder to the study's file, if it has one
+    runs: list[str] = []  # their paths in the folder
+    ended: bool = False  # every one of them has been carried out
+
+    def to_json(self) -> bytes:
+        return self.model_dump_json(indent=1).encode() + b"\n"
+
+
+def read_membership(out: Path) -> Membership | None:
+    """None for a folder of format 1, all of whose runs count."""
+    if not os.path.exists(out / STUDY_RUNS):  # noqa: PTH110 (Path.exists raises on an overlong name)
+        return None
+    fix = "Delete it, and run the study again."
+    return read_versioned(out / STUDY_RUNS, Membership, _FORMAT, _LARGEST_BYTES, fix)
+
+
+@dataclass
+class Contents:
+    members: list[RunFiles] = field(default_factory=list)
+    others: list[RunFiles] = field(default_factory=list)  # kept from the study as it was written earlier
+    missing: list[Path] = field(default_factory=list)  # members that had a run.json, and have none now
+
+
+def contents_of(top: Path) -> Contents:
+    """Of all studies at or below a folder."""
+    contents, runs = Contents(), find_runs(top, with_set_aside=True)
+    studies = {path.parent: read_membership(path.parent) or Membership() for path in sorted(top.rglob(STUDY_RUNS))}
+    listed = {out / run: study for out, study in studies.items() for run in study.runs}
+    for run in runs:
+        in_a_study = any(parent.name == "runs" and parent.parent in studies for parent in run.folder.parents)
+        if is_set_aside(run.folder.relative_to(top)) or (in_a_study and run.folder not in listed):
+            contents.others.append(run)
+        else:
+            contents.members.append(run)
+    present = {run.folder for run in runs}
+    for folder, study in listed.items():
+        if folder not in present and (study.ended or any(folder.glob("*.zip"))):
+            contents.missing.append(folder)
+    return contents

@@ -1,0 +1,31 @@
+"""Bringing the run.json of an earlier format up to date. The file itself stays as it is."""
+
+from typing import Any
+
+
+def migrated(stored: dict[str, Any]) -> dict[str, Any]:
+    return _from_format_1(stored) if stored["format"] == 1 else stored
+
+
+def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """Each setting that came later gets the value that gives the behaviour of that time."""
+    game, agent = stored["game"], stored["agent"]
+    if "kwargs" in game:  # a user's own environment
+        game = game | {"score_from": "auto", "repeatable": True}
+    if "kwargs" in game and "pixels" not in game:
+        space = stored.get("policy", {}).get("observation_space", {})
+        game = game | {"scale_images": "parts" not in space or not _has_an_image(space)}
+    record = stored | {"game": game, "agent": agent}
+    # It stored the precision that was asked for, whether or not the hardware had it.
+    if agent.get("precision") == "bfloat16" and stored.get("hardware", {}).get("native_bfloat16") is False:
+        record |= {"agent": agent | {"precision": "float32"}, "precision_asked": "bfloat16"}
+    if stored.get("status") == "finished" and agent["agent"] != "random":
+        samples = agent["agent"] in ("ppo", "a2c") and stored["evaluation"].get("deterministic") is False
+        record["acting"] = "noisy" if samples else "greedy"
+    return record
+
+
+def _has_an_image(space: dict[str, Any]) -> bool:
+    parts = [part[1] if space["type"] == "dict" else part for part in space.get("parts", ())]
+    is_image = space["type"] == "box" and len(space["shape"]) >= 2 and space["high"] in ("255", "255.0")
+    return is_image or any(map(_has_an_image, parts))

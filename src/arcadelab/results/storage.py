@@ -1,0 +1,132 @@
+"""Where stored runs lie: each in a folder, or a study's together in a few tables."""
+
+import csv
+import io
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from arcadelab.errors import InputError
+from arcadelab.results.files import EVALUATIONS, MODEL, MONITOR, PROGRESS, RECORD, RUN_TABLE, is_set_aside
+from arcadelab.results.record import RunRecord, parse_record, read_record
+from arcadelab.results.versioned import read_limited
+
+FOR_A_REPORT = (EVALUATIONS, PROGRESS)
+_LARGEST_TABLE_BYTES = 2**29
+_FIX = "Restore it, or export the study again."
+
+
+class RunFiles:
+    """The files of a run in its folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @cached_property
+    def record(self) -> RunRecord:
+        return read_record(self.folder)
+
+    def read(self, name: str) -> bytes:
+        if (self.folder / name).is_symlink():  # in a stranger's folder, it could point at any of the user's files
+            raise FileNotFoundError(name)
+        return (self.folder / name).read_bytes()
+
+    def size(self, name: str) -> int | None:
+        path = self.folder / name
+        return path.stat().st_size if path.is_file() and not path.is_symlink() else None
+
+    def damage(self) -> dict[str, str]:
+        """What is wrong with each file of a finished run. The training logs may be dropped to save space."""
+        found, sizes = {}, self.record.file_sizes
+        for name in (EVALUATIONS, MONITOR, PROGRESS, MODEL):
+            size = self.size(name)
+            if size is None and (name == EVALUATIONS or (name == MODEL and name in sizes)):
+                found[name] = "is missing"
+            elif size is not None and size < sizes.get(name, 0):
+                found[name] = "is cut short"
+        return found
+
+
+class _Tables:
+    """Each log is one CSV for all runs, whose first column names the run."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._rows: dict[str, dict[str, list[dict[str, str]]]] = {}
+
+    def rows(self, name: str, run: str) -> list[dict[str, str]]:
+        if name not in self._rows:
+            self._rows[name] = defaultdict(list)
+            if (self.folder / name).is_file():
+                text = read_limited(self.folder / name, _LARGEST_TABLE_BYTES, _FIX).decode("utf-8-sig", "replace")
+                for row in csv.DictReader(io.StringIO(text)):
+                    self._rows[name][row.get("run", "")].append(row)
+        return self._rows[name][run]
+
+
+class _RunInTables(RunFiles):
+    """`folder` is where it would lie."""
+
+    def __init__(self, tables: _Tables, line: bytes) -> None:
+        try:
+            entry = json.loads(line)
+            self._run, self._columns = str(entry["run"]), dict(entry["columns"])
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise InputError(f"{tables.folder / RUN_TABLE}: cannot be read ({error}). {_FIX}") from None
+        self._tables, self._line = tables, line
+        super().__init__(
+            tables.folder.joinpath(*(part for part in PurePosixPath(self._run).parts if part not in "/.."))
+        )
+
+    @cached_property
+    def record(self) -> RunRecord:
+        return parse_record(self._line, self.folder / RECORD)
+
+    def read(self, name: str) -> bytes:
+        if name not in self._columns:
+            raise FileNotFoundError(name)
+        return _csv(self._columns[name], self._tables.rows(name, self._run))
+
+    def size(self, name: str) -> int | None:
+        return len(self.read(name)) if name in self._columns else None
+
+
+def _csv(columns: list[str], rows: list[dict[str, str]]) -> bytes:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue().encode()
+
+
+def as_tables(runs: Mapping[str, tuple[RunRecord, RunFiles]]) -> dict[str, bytes]:
+    """The tables that hold these runs, each under its path in the study."""
+    lines = []
+    columns: dict[str, dict[str, None]] = {name: {"run": None} for name in FOR_A_REPORT}
+    rows: dict[str, list[dict[str, str]]] = {name: [] for name in FOR_A_REPORT}
+    for run, (record, files) in runs.items():
+        own_columns = {}
+        for name in FOR_A_REPORT:
+            if files.size(name):
+                reader = csv.DictReader(io.StringIO(files.read(name).decode(errors="replace")))
+                rows[name] += [row | {"run": run} for row in reader]
+                own_columns[name] = reader.fieldnames or []
+                columns[name] |= dict.fromkeys(own_columns[name])
+        entry = {"run": run, "columns": own_columns} | json.loads(record.model_dump_json())
+        lines.append(json.dumps(entry, separators=(",", ":")) + "\n")
+    tables = {name: _csv(list(columns[name]), rows[name]) for name in FOR_A_REPORT}
+    return {RUN_TABLE: "".join(lines).encode(), **tables}
+
+
+def find_runs(top: Path, *, with_set_aside: bool = False) -> list[RunFiles]:
+    """Every run at or below a folder, which may be a run, a study or a folder of studies."""
+    if not top.is_dir():
+        raise InputError(f"{top}: no such folder. Give the output folder of a study.")
+    found = [RunFiles(path.parent) for path in top.rglob(RECORD)]
+    for path in top.rglob(RUN_TABLE):
+        tables = _Tables(path.parent)
+        found += [_RunInTables(tables, line) for line in read_limited(path, _LARGEST_TABLE_BYTES, _FIX).splitlines()]
+    kept = [run for run in found if with_set_aside or not is_set_aside(run.folder.relative_to(top))]
+    return sorted(kept, key=lambda run: run.folder)

@@ -1,0 +1,127 @@
+"""What decides a game beside its settings: the user's code and data, and the package that provides it."""
+
+import hashlib
+import os
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from importlib.metadata import distributions, version
+from pathlib import Path
+from typing import Any
+
+from arcadelab.envs.settings import GameSettings
+from arcadelab.paths import user_path
+from arcadelab.results.identity import Change, identity_of
+from arcadelab.results.privacy import leaves
+from arcadelab.results.record import RunRecord, Sources
+from arcadelab.study.code_digests import SCRIPT, digest, distributions_of, module_digests, module_named_in, users_file
+from arcadelab.study.script_code import ScriptCode
+
+LARGEST_DATA_BYTES = 2**30  # above this, a file or folder is known by its sizes and dates
+MOST_DATA_FILES = 100_000
+_FREE_SETTINGS = {"kwargs", "rom"}
+_NAMES_AN_OUTPUT = re.compile(
+    r"(^|[._])(log|out|save|cache|te?mp|dump|record|video|result)(s|put|dir|file|path)?([._]|$)"
+)
+# Every environment has these around it, and they decide nothing of the game.
+_SCAFFOLDING = ("builtins", "abc", "typing", "gymnasium.core", "gymnasium.utils", "gymnasium.wrappers.common")
+
+Stamp = tuple[tuple[str, int, int], ...]  # the name, size and date of each file
+
+
+def _free_texts(settings: GameSettings) -> dict[str, str]:
+    values = leaves({key: value for key, value in settings.as_stored().items() if key in _FREE_SETTINGS}, "game")
+    return {key: value for key, value in values if isinstance(value, str) and value}
+
+
+def named_files(settings: GameSettings) -> dict[str, Path]:
+    """The files and folders that the settings name, by their keys. One that holds the project is no data."""
+    paths = {key: user_path(text) for key, text in _free_texts(settings).items()}
+    present = {key: path for key, path in paths.items() if os.path.isfile(path) or os.path.isdir(path)}  # noqa: PTH112, PTH113
+    return {
+        key: path
+        for key, path in present.items()
+        if not _NAMES_AN_OUTPUT.search(key.casefold()) and not Path.cwd().is_relative_to(path.resolve())
+    }
+
+
+def stamp(path: Path) -> Stamp:
+    files = []
+    for each in path.rglob("*") if path.is_dir() else [path]:
+        name = each.relative_to(path)
+        if each.is_file() and not any(part.startswith((".", "__pycache__")) for part in name.parts):
+            files.append((name.as_posix(), each.stat().st_size, each.stat().st_mtime_ns))
+        if len(files) == MOST_DATA_FILES:
+            break
+    return tuple(sorted(files))
+
+
+@lru_cache(maxsize=256)
+def _data_digest(path: Path, files: Stamp, _changed_at: int) -> str:
+    if sum(size for _, size, _ in files) > LARGEST_DATA_BYTES:
+        return digest(repr(files))
+    contents = {}
+    for name, _, _ in files:
+        with (path / name).open("rb") as file:
+            contents[name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return digest(repr(contents))
+
+
+def _definitions(classes: Iterable[type], spec: Any) -> list[Any]:
+    bases = [base for each in classes for base in each.__mro__]
+    makers = [spec.entry_point] if spec is not None and callable(spec.entry_point) else []
+    return [each for each in (*bases, *makers) if not str(getattr(each, "__module__", "")).startswith(_SCAFFOLDING)]
+
+
+def sources_of(
+    kind: str, settings: GameSettings, classes: Iterable[type], spec: Any, data: Mapping[str, Path]
+) -> Sources:
+    """`classes` define the game, and `spec` is its Gymnasium registration, if it has one."""
+    definitions = _definitions(classes, spec)
+    in_script = [each for each in definitions if each.__module__ == SCRIPT]
+    script = ScriptCode(in_script)
+    providers = {each.__module__ for each in definitions} | {kind.rpartition(":")[0]}
+    named = filter(None, map(module_named_in, _free_texts(settings).values()))
+    code = module_digests([*providers, *named, *script.modules])
+    if in_script:
+        code[SCRIPT] = digest(script.text)
+    published = [module for module in providers - {"", SCRIPT} if not users_file(module)]
+    packages = {name for module in published for name in distributions_of(module)} - {"arcadelab"}
+    return Sources(
+        code=code,
+        files=_data_digests(data),
+        packages={name: version(name) for name in sorted(packages)},
+        registration=digest(ScriptCode([spec.kwargs, spec.max_episode_steps]).text) if spec else "",
+    )
+
+
+def _data_digests(data: Mapping[str, Path]) -> dict[str, str]:
+    return {key: _data_digest(path.resolve(), stamp(path), path.stat().st_ctime_ns) for key, path in data.items()}
+
+
+def edits_since(record: RunRecord, settings: GameSettings) -> list[Change]:
+    """How the run's code, data and packages differ on this machine now, where `settings` name its data."""
+    if record.sources is None:
+        return []
+    before = identity_of(record)
+    return replace(before, sources=_sources_now(settings, record.sources)).changes_since(before)
+
+
+def _sources_now(settings: GameSettings, before: Sources) -> Sources:
+    script = {SCRIPT: before.code[SCRIPT]} if SCRIPT in before.code else {}  # a worker gets a copy of it
+    data = {key: path for key, path in named_files(settings).items() if key in before.files}
+    installed = {name: each.version for name in before.packages for each in distributions(name=name)}
+    found = {"code": module_digests(before.code) | script, "files": _data_digests(data), "packages": installed}
+    return before.model_copy(update=found)
+
+
+def code_mentions(word: str, classes: Iterable[type], spec: Any, sources: Sources) -> bool:
+    """Whether the word stands anywhere in the game's code."""
+    definitions = _definitions(classes, spec)
+    if word in ScriptCode(each for each in definitions if each.__module__ == SCRIPT).text:
+        return True
+    loaded = [getattr(sys.modules.get(each.__module__), "__file__", None) for each in definitions]
+    files = [*map(users_file, sources.code), *(Path(name) for name in loaded if name)]
+    return any(word.encode() in path.read_bytes() for path in files if path and path.is_file())

@@ -1,0 +1,67 @@
+"""The one answer to whether a stored run is the run that a job asks for, and how far it has come."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from arcadelab.errors import InputError
+from arcadelab.results.files import (
+    CHECKPOINTS,
+    EVALUATIONS,
+    MODEL,
+    MONITOR,
+    PROGRESS,
+    RECORD,
+    TENSORBOARD,
+    VIDEO,
+    WORKER_LOG,
+)
+from arcadelab.results.identity import TEST_SETTINGS, Change, identity_of
+from arcadelab.results.storage import RunFiles
+from arcadelab.results.versioned import NewerFormatError
+from arcadelab.study.job import Job
+
+RUN_FILES = (EVALUATIONS, MONITOR, PROGRESS, MODEL, VIDEO, WORKER_LOG, TENSORBOARD, CHECKPOINTS, RECORD)
+
+# untested: trained, but tested in another way. stale: another run, from before an edit.
+State = Literal["new", "unfinished", "untested", "finished", "damaged", "stale"]
+
+
+@dataclass(frozen=True)
+class Standing:
+    state: State
+    changes: list[Change] = field(default_factory=list)  # since the stored run
+    fault: str = ""  # of a damaged one
+
+    @property
+    def can_go_on(self) -> bool:
+        return self.state in ("unfinished", "untested", "finished")
+
+
+def standing_of(job: Job, stored: RunFiles | None = None, *, edits_are_harmless: bool = False) -> Standing:
+    """`stored` is the run in the job's own folder, unless another is given."""
+    if stored is None and not (job.folder / RECORD).exists():
+        has_leftovers = any((job.folder / name).exists() for name in RUN_FILES if name != WORKER_LOG)
+        return Standing("damaged", fault=f"{RECORD} is missing") if has_leftovers else Standing("new")
+    stored = stored or RunFiles(job.folder)
+    try:
+        record = stored.record
+    except NewerFormatError:
+        raise
+    except InputError:
+        return Standing("damaged", fault=f"{RECORD} cannot be read")
+    changes = job.identity.changes_since(identity_of(record.as_asked()))
+    of_training = [change for change in changes if change.key not in TEST_SETTINGS]
+    if any(not (edits_are_harmless and change.may_be_harmless) for change in of_training):
+        return Standing("stale", of_training)
+    if record.status != "finished":
+        return Standing("unfinished", of_training)
+    if damage := stored.damage():
+        return Standing("damaged", fault=", ".join(f"{name} {fault}" for name, fault in damage.items()))
+    missed_its_noise = job.evaluation.deterministic is False and record.acting == "greedy"
+    if not job.test or (changes == of_training and not missed_its_noise):
+        return Standing("finished", of_training)
+    return Standing("untested", of_training) if stored.size(MODEL) else Standing("stale", changes)
+
+
+def is_finished(job: Job) -> bool:
+    return standing_of(job).state == "finished"
