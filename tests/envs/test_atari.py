@@ -101,3 +101,34 @@ def test_moving_to_an_emulator_of_its_own_does_not_change_a_game(monkeypatch):
 def test_an_unknown_game_gets_a_suggestion():
     with pytest.raises(InputError, match="ALE/Breakout-v5"):
         make_batch("ALE/Brekout-v5", AtariSettings(), 1)
+
+
+@pytest.mark.parametrize("name", ["MiniatureGolf", "TicTacToe3D", "Qbert", "Assault"])
+def test_a_game_that_ale_cannot_save_or_reset_whole_is_the_same_in_any_batch_and_after_a_resume(name):
+    def course(batch, actions):
+        steps = [batch.step(row[: batch.size], np.ones(batch.size, bool)) for row in actions]
+        return [(each.observations[0], each.own_rewards[0]) for each in steps]
+
+    alone, pair = (make_batch(f"ALE/{name}-v5", AtariSettings(), size) for size in (1, 2))
+    actions = np.random.default_rng(0).integers(alone.action_space.n, size=(90, 2))
+    first = alone.start(0, 1)
+    expected = course(alone, actions)
+    pair.start(0, 2), pair.start(1, 3)
+    course(pair, actions[-20:])
+    np.testing.assert_equal(pair.start(0, 1), first)
+    np.testing.assert_equal(course(pair, actions[:50]), expected[:50])
+    state = pair.state_dict()
+    course(pair, actions[:10])
+    pair.load_state_dict(state)
+    np.testing.assert_equal(course(pair, actions[50:]), expected[50:])
+
+
+def test_a_checkpoint_of_version_0_1_goes_on_and_can_be_saved_again():
+    first, second = (make_batch("ALE/Pong-v5", AtariSettings(), 1) for _ in range(2))
+    first.start(0, 1)
+    state = first.state_dict()
+    del state["source"]["inputs"]
+    second.load_state_dict(state)
+    np.testing.assert_equal(step(second, 2), step(first, 2))
+    second.load_state_dict(second.state_dict())
+    np.testing.assert_equal(step(second, 3), step(first, 3))

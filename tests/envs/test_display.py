@@ -204,3 +204,12 @@ def test_pygame_loads_late_and_silently(monkeypatch):
     monkeypatch.delenv("PYGAME_HIDE_SUPPORT_PROMPT", raising=False)
     code = "import sys, arcadelab.envs.display as d; print('pygame' in sys.modules); d.load_pygame()"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["False"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a display")
+def test_without_a_display_the_refusal_is_all_that_is_printed(monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "SDL_VIDEODRIVER"):
+        monkeypatch.delenv(name, raising=False)
+    done = subprocess.run([sys.executable, "-m", "arcadelab", "play", "flappy-bird"], capture_output=True, text=True)
+    (line,) = (done.stdout + done.stderr).splitlines()
+    assert "no display" in line

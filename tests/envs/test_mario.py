@@ -60,7 +60,7 @@ def test_a_rom_of_the_users_is_recorded_by_its_hash(tmp_path):
     ("missing", "fix"),
     [
         ("stable_retro", "pip install 'stable-retro>=1.0.1,<2'"),
-        ("gym_super_mario_bros", "pip install --no-deps gym-super-mario-bros==7.4.0"),
+        ("gym_super_mario_bros", "no grant.*make mario.*pip install --no-deps gym-super-mario-bros==7.4.0"),
     ],
 )
 def test_a_missing_package_gives_the_command_that_installs_it(monkeypatch, missing, fix):

@@ -72,6 +72,13 @@ class FractionsInAPart(Cue):
         return {"cue": 0.9 * super().observe()}
 
 
+class BelowItsRange(Cue):
+    observation_space = spaces.Discrete(2)
+
+    def observe(self):
+        return self.cue - 1
+
+
 class Unseeded(Cue):
     def __init__(self):
         self.dice = random.Random()
@@ -130,6 +137,7 @@ class SaysLossesOnly(Cue):
         (lambda: FrameStackObservation(GrowingReward(Cue()), 2), "wrapper GrowingReward"),
         ("quirky:FractionsInIntegers-v0", "0.9.*int32.*float32"),
         (FractionsInAPart, "0.9.*int32"),
+        (BelowItsRange, r"-1 is outside Discrete\(2\)"),
         (FloatPicture, "uint8.*0 to 255"),
         (TurnedPicture, r"\(3, 8, 8\), not \(8, 8, 3\)"),
         ("quirky:OldReset-v0", r"reset must take seed.*quirky.py, line \d+: `def reset\(self\)"),

@@ -1,5 +1,6 @@
 """What every pixel game promises."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
+from arcadelab.envs.registry import GAMES as BUILT_IN
 from arcadelab.envs.registry import make_batch, settings_class
 
 GAMES = ["frogger", "flappy-bird", "mario", "ALE/Breakout-v5"]
@@ -114,7 +116,7 @@ def test_random_play_scores_as_measured_elsewhere_and_its_frames_compress(game, 
         sizes += [len(lz4.block.compress(stack[-1].tobytes())) for stack in step.observations[playing]]
         playing = playing & ~(step.terminated | step.truncated)
     assert batch.scores().mean() == pytest.approx(mean, abs=3 * deviation / games**0.5)
-    assert np.mean(sizes) < 1400
+    assert np.mean(sizes) == pytest.approx(84 * settings_class(game).bytes_per_row, rel=0.25)
 
 
 @pytest.mark.parametrize("name", ["Frogger", "Mario", "FlappyBird"])
@@ -138,3 +140,10 @@ def test_reading_settings_loads_no_simulator():
         "print({'numba', 'cv2', 'ale_py', 'stable_retro', 'pygame', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_plan_compiles_nothing(tmp_path):
+    study = {"games": [*BUILT_IN, "mario-aided"], "agents": ["random"]}
+    code = f"from arcadelab.study.plan import make_plan; make_plan({study})"
+    subprocess.run([sys.executable, "-c", code], env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, check=True)
+    assert not list(tmp_path.rglob("*.nbi"))

@@ -93,6 +93,7 @@ def test_a_step_of_one_frame_merges_with_the_step_before():
 )
 def test_colours(settings, levels):
     assert reduced(np.full((9, 9, 3), (200, 100, 52), np.uint8), **settings)[:, 4, 4].tolist() == levels
+    assert View(OutsidePixelSettings(**settings), 9, 9).shades(np.uint8([[200, 100, 52]]))[:, 0].tolist() == levels
 
 
 @pytest.mark.parametrize("size", [42, 64, 84])

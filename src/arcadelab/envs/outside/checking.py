@@ -70,7 +70,7 @@ def _seed_global_streams(seed: int) -> None:
     random.seed(seed)
     np.random.seed(seed)
     if "torch" in sys.modules:
-        sys.modules["torch"].manual_seed(seed)
+        sys.modules["torch"].default_generator.manual_seed(seed)
 
 
 def _fresh(game: str, settings: AnyOutsideSettings) -> gym.Env[Any, Any]:

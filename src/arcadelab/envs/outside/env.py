@@ -61,8 +61,9 @@ class OutsideEnv:
         seed %= 2**32  # many environments hand it to libraries that take 32 bits
         self._history = History(seed, self.action_space)
         gym.Env.reset(self._core, seed=seed)  # seeds np_random, even if its own reset forgets to
-        for number, space in enumerate(self._sampled_spaces, 1):
-            space.seed(seed + number)
+        generator = np.random.default_rng(seed + 1)
+        for space in self._sampled_spaces:
+            space._np_random = generator  # `Space.seed` makes one for each part, which doubles the cost of short games
         returned = self.env.reset(seed=seed, options=options)
         if not isinstance(returned, tuple) or len(returned) != 2 or not isinstance(returned[1], dict | None):
             raise InputError(f"the environment's {RESET_FORM}.")
@@ -144,6 +145,13 @@ def _own_spaces(core: gym.Env[Any, Any]) -> list[spaces.Space[Any]]:
     for name in ("observation_space", "action_space"):
         space = vars(core).get(name, getattr(type(core), name, None))
         if isinstance(space, spaces.Space):
-            own.append(deepcopy(space))
-            setattr(core, name, own[-1])
+            setattr(core, name, deepcopy(space))
+            own += _leaves(getattr(core, name))
     return own
+
+
+def _leaves(space: spaces.Space[Any]) -> list[spaces.Space[Any]]:
+    if not isinstance(space, spaces.Dict | spaces.Tuple):
+        return [space]
+    parts = space.values() if isinstance(space, spaces.Dict) else space
+    return [each for part in parts for each in _leaves(part)]

@@ -1,8 +1,9 @@
 """What it takes to play a game again from its start: its seed, its actions and the global random streams."""
 
 import random
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,10 @@ def restore_global_streams(streams: dict[str, Any]) -> None:
 def borrowed_global_streams() -> Iterator[None]:
     """Whatever is seeded or drawn inside leaves no trace outside."""
     outside = global_streams()
+    torch = sys.modules.get("torch")
     try:
-        yield
+        with torch.random.fork_rng(devices=[]) if torch else nullcontext():
+            yield
     finally:
         restore_global_streams(outside)
 

@@ -64,14 +64,29 @@ def _is_image(space: spaces.Space[Any]) -> bool:
 
 
 def _flat(space: spaces.Space[Any], observation: Any, scale_images: bool) -> np.ndarray:
+    if isinstance(space, spaces.Discrete):
+        return _one_hot(space, observation)
     if isinstance(space, spaces.Dict | spaces.Tuple):
         return np.concatenate([_flat(part, observation[key], scale_images) for key, part in _parts(space)])
-    if isinstance(space, spaces.Box | spaces.MultiBinary | spaces.Discrete | spaces.MultiDiscrete):
+    if isinstance(space, spaces.Box | spaces.MultiBinary | spaces.MultiDiscrete):
         observation = as_declared(space, observation)
-    if isinstance(space, spaces.Discrete | spaces.MultiDiscrete) and observation not in space:
-        raise InputError(f"the observation {observation} is outside {space}. Correct observation_space.")
+    if isinstance(space, spaces.MultiDiscrete) and observation not in space:
+        raise _outside_of(space, observation)
     flat = np.asarray(spaces.flatten(space, observation), np.float32)
     return flat / _WHITE if scale_images and _is_image(space) else flat
+
+
+def _one_hot(space: spaces.Discrete, observation: Any) -> np.ndarray:
+    place = np.asarray(observation).item() - int(space.start)
+    if place % 1 or not 0 <= place < space.n:
+        raise _outside_of(space, observation)
+    one_hot = np.zeros(space.n, np.float32)
+    one_hot[int(place)] = 1
+    return one_hot
+
+
+def _outside_of(space: spaces.Space[Any], observation: Any) -> InputError:
+    return InputError(f"the observation {observation} is outside {space}. Correct observation_space.")
 
 
 def _flat_bounds(space: spaces.Space[Any], scale_images: bool, name: str) -> np.ndarray:

@@ -40,9 +40,13 @@ class View:
 
     def shades(self, colours: np.ndarray) -> np.ndarray:
         """What each of n RGB colours looks like in a frame, as channels x n."""
-        shaded = np.empty((self.shape[0], 1, len(colours)), dtype=np.uint8)
-        _shade(np.array([colours], dtype=np.uint8), 0, 0, self._mix, self._marked, shaded)
-        return shaded[:, 0]
+        # What `_shade` does, in NumPy, so that opening a game for a plan compiles nothing.
+        colours = np.asarray(colours, dtype=np.int64)
+        levels = (self._mix @ colours.T + 128) >> 8
+        if len(self._marked):
+            levels >>= 1
+            levels[:, np.isin(colours @ (1 << 16, 1 << 8, 1), self._marked)] = 255
+        return levels.astype(np.uint8, order="C")
 
     def reduce(self, screen: np.ndarray, frame: np.ndarray) -> None:
         """Write a height x width x RGB screen of uint8 into `frame`."""
