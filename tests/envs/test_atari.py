@@ -103,7 +103,7 @@ def test_an_unknown_game_gets_a_suggestion():
         make_batch("ALE/Brekout-v5", AtariSettings(), 1)
 
 
-@pytest.mark.parametrize("name", ["MiniatureGolf", "TicTacToe3D", "Qbert", "Assault"])
+@pytest.mark.parametrize("name", ["TicTacToe3D", "Qbert", "Assault"])
 def test_a_game_that_ale_cannot_save_or_reset_whole_is_the_same_in_any_batch_and_after_a_resume(name):
     def course(batch, actions):
         steps = [batch.step(row[: batch.size], np.ones(batch.size, bool)) for row in actions]
@@ -132,3 +132,14 @@ def test_a_checkpoint_of_version_0_1_goes_on_and_can_be_saved_again():
     np.testing.assert_equal(step(second, 2), step(first, 2))
     second.load_state_dict(second.state_dict())
     np.testing.assert_equal(step(second, 3), step(first, 3))
+
+
+def test_a_hole_of_golf_scores_its_strokes_over_par_beside_another_game_and_after_a_resume():
+    batch = make_batch("ALE/MiniatureGolf-v5", AtariSettings(), 2)
+    batch.start(0, 1), batch.start(1, 1)
+    actions = np.random.default_rng(11).integers(18, size=120).repeat(8)[:402]  # found by search: these sink the ball
+    for number, action in enumerate(actions):
+        if number == 100:
+            batch.load_state_dict(batch.state_dict())
+        step(batch, action)
+    assert batch.scores().tolist() == [-2, -2]
