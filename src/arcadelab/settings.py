@@ -9,6 +9,8 @@ Natural = Annotated[int, Field(ge=0, le=10**12)]
 Positive = Annotated[float, Field(gt=0)]
 NonNegative = Annotated[float, Field(ge=0)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
+# Annotates a setting that is stored only where it differs from its default, so that earlier runs keep their identity.
+UNSTORED_DEFAULT = object()
 _PAIRS = "$pairs"
 
 
@@ -47,8 +49,14 @@ class Settings(BaseModel):
 
     def as_stored(self) -> dict[str, Any]:
         """As JSON holds them."""
-        stored: dict[str, Any] = _for_json(self.model_dump())
+        optional = {key: field for key, field in type(self).model_fields.items() if UNSTORED_DEFAULT in field.metadata}
+        unstored = {key for key, field in optional.items() if getattr(self, key) == field.default}
+        stored: dict[str, Any] = _for_json(self.model_dump(exclude=unstored))
         return stored
+
+    def stored_value(self, key: str) -> Any:
+        """As JSON would hold it, also where it is left out of the stored settings."""
+        return _for_json(self.model_dump(include={key})[key])
 
     def ignored(self) -> dict[str, str]:
         """The keys that have no effect beside the others, each with what it needs, such as 'prioritized: true'."""

@@ -31,7 +31,7 @@ class AgentSearch:
 
     @property
     def recipe_point(self) -> Point:
-        return {each.name: getattr(self.recipe, each.side).record.settings[each.key] for each in self.space}
+        return {each.name: settings_of(self.recipe, each.side).stored_value(each.key) for each in self.space}
 
     def refuse_edits(self) -> None:
         """Each trial is planned anew, so it would take up an edit that was made while the search ran."""

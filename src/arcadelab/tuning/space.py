@@ -115,7 +115,7 @@ def read_dimension(name: str, raw: Any, recipe: Job, source: str) -> Dimension:
     side, key = locate(name, recipe, source)
 
     def as_stored(value: Any) -> Any:
-        return changed(settings_of(recipe, side), {key: value}, source).as_stored()[key]
+        return changed(settings_of(recipe, side), {key: value}, source).stored_value(key)
 
     if isinstance(raw, list) and raw:
         choices = [as_stored(choice) for choice in raw]
