@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
 from arcadelab.agents import settings as agents
 from arcadelab.envs.pixels.settings import PixelSettings
 from arcadelab.envs.registry import settings_class
 from arcadelab.study.claim_entries import ClaimEntry
-from arcadelab.study.schema import AgentEntry, Evaluation, GameEntry, Study
+from arcadelab.study.schema import AgentEntry, Evaluation, GameEntry, Settle, Study
 
 PAGE = Path(__file__).with_name("settings.md")
 INTRODUCTION = """\
@@ -24,6 +25,7 @@ Generated from the settings models by `make docs`. These are the defaults before
 SECTIONS: list[tuple[str, type[BaseModel], type[BaseModel] | None]] = [
     ("Study", Study, None),
     ("Evaluation", Evaluation, None),
+    ("Settle", Settle, None),
     ("Claim", ClaimEntry, None),
     ("Game file or entry", GameEntry, None),
     ("Agent entry", AgentEntry, None),
@@ -59,7 +61,7 @@ def _rows(model: type[BaseModel], above: type[BaseModel] | None) -> Iterator[str
     for key, field in model.model_fields.items():
         if above and key in above.model_fields and above.model_fields[key].default == field.default:
             continue
-        default = "" if field.is_required() else f"`{json.dumps(field.default).strip(chr(34))}`"
+        default = "" if field.is_required() else f"`{json.dumps(to_jsonable_python(field.default)).strip(chr(34))}`"
         meaning, choices = _description(model, key), [f"`{each}`" for each in _choices(field.annotation)]
         if not all(choice in meaning for choice in choices):
             meaning += f" One of {', '.join(choices)}."

@@ -7,7 +7,7 @@ agents:
   - dqn
   - dueling-ddqn
   - per-ddqn
-  - qrdqn
+  - {agent: qrdqn, adam_epsilon: 1e-8}
   - pqn
   - a2c
 seeds: 3

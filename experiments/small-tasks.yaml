@@ -4,7 +4,7 @@ agents:
   - random
   - {agent: ddqn, games: &discrete [CartPole-v1, Acrobot-v1]}
   - {agent: per-ddqn, games: *discrete}
-  - {agent: qrdqn, games: *discrete}
+  - {agent: qrdqn, adam_epsilon: 1e-8, games: *discrete}
   - {agent: pqn, games: *discrete}
   - ppo
   - a2c

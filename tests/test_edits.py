@@ -133,7 +133,7 @@ def test_a_search_sees_the_edit(project):
     assert "the code of my" in Path("results/search/report/report.md").read_text()
     project.edit("my_rules.py", "2 / 2", "10.0")
     project.command("tune", search, "--retrain")
-    assert len(project.trained) == 4
+    assert len(set(project.trained)) == 4
     assert arcadelab.load_results("results/search")["mean"].min() > 10
     assert Path("results/search/set-aside/1/best.yaml").is_file()
 

@@ -86,6 +86,7 @@ def test_tables_hold_the_same_as_folders(tmp_path):
         "evaluations.csv",
         "progress.csv",
         "summary.csv",
+        "verdicts.csv",
     }
     for table in ("summary", "evaluations", "progress"):
         assert arcadelab.load_results(tmp_path / "copy", table).equals(
@@ -103,6 +104,7 @@ def test_an_export_keeps_the_numbers_and_the_failures_but_no_large_file(tmp_path
         "evaluations.csv",
         "progress.csv",
         "summary.csv",
+        "verdicts.csv",
     }
     assert arcadelab.load_results(copy).equals(arcadelab.load_results(study))
 

@@ -12,8 +12,8 @@ from arcadelab.paths import user_path
 from arcadelab.report.summary import summarize
 from arcadelab.results.reading import read_results
 from arcadelab.results.trials import studies_without_trials
+from arcadelab.running.study import carry_out_plan
 from arcadelab.study.plan import make_plan
-from arcadelab.study_loop import carry_out_plan
 from arcadelab.workers.runner import Flags, Observer, on_edit
 
 __all__ = ["InputError", "load_policy", "load_results", "run_study"]

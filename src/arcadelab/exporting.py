@@ -6,11 +6,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arcadelab.errors import InputError
+from arcadelab.report.adapter import comparisons_of
+from arcadelab.report.formats.spreadsheet import to_csv
 from arcadelab.report.summary import summarize, summary_csv
-from arcadelab.results.files import CLAIMS, MODEL, RECORD, STUDY_RUNS, SUMMARY, WORKER_LOG
+from arcadelab.report.verdicts import verdict_table
+from arcadelab.results.files import CLAIMS, MODEL, RECORD, STUDY_RUNS, SUMMARY, VERDICTS, WORKER_LOG
 from arcadelab.results.folder import OutputFolder
 from arcadelab.results.identity import identity_of
-from arcadelab.results.membership import Membership, contents_of
+from arcadelab.results.membership import Contents, Membership, contents_of
 from arcadelab.results.model import weights_archive
 from arcadelab.results.privacy import place_under_shared_names, private_values, scrubbed_name, shareable
 from arcadelab.results.reading import read_results
@@ -39,7 +42,7 @@ def export_runs(source: Path, out: Path, *, with_models: bool = False, in_tables
     with TemporaryDirectory(prefix="arcadelab-") as temporary:
         draft = Path(temporary)
         _write_all(draft, _tables(runs) if in_tables else _run_folders(runs, with_models))
-        _write_all(draft, _study_files(source, draft, runs, contents.missing))
+        _write_all(draft, _study_files(source, draft, runs, contents))
         files = {path.relative_to(draft).as_posix(): path for path in draft.rglob("*") if path.is_file()}
         folder.replace_all(files)
         return len(runs), sum(path.stat().st_size for path in files.values())
@@ -101,14 +104,19 @@ def _run_folders(runs: Mapping[Path, RunFiles], with_models: bool) -> Iterator[F
         yield place / RECORD, record.to_json()
 
 
-def _study_files(source: Path, draft: Path, runs: Mapping[Path, RunFiles], missing: Sequence[Path]) -> Iterator[File]:
+def _study_files(source: Path, draft: Path, runs: Mapping[Path, RunFiles], contents: Contents) -> Iterator[File]:
     private = {value: stand_in for run in runs.values() for value, stand_in in private_values(run.record).items()}
-    gone = [folder.relative_to(source) for folder in missing]
+    places = [*runs, *(folder.relative_to(source) for folder in contents.missing)]
     for study in {_study_of(place) for place in runs if "runs" in place.parts}:
-        yield study / SUMMARY, summary_csv(summarize(read_results([draft / study])))
-        if any(_study_of(place) == study for place in gone):
-            places = [place.relative_to(study).as_posix() for place in (*runs, *gone) if _study_of(place) == study]
-            yield study / STUDY_RUNS, Membership(runs=places, ended=True).to_json()
+        if membership := contents.studies.get(source / study):
+            listed = [place.relative_to(study).as_posix() for place in places if _study_of(place) == study]
+            contenders = {run.rpartition("/")[0] for run in listed}
+            seen = {name: seeds for name, seeds in membership.verdict_seen_at.items() if name in contenders}
+            shared = Membership(runs=listed, ended=membership.ended, settle=membership.settle, verdict_seen_at=seen)
+            yield study / STUDY_RUNS, shared.to_json()
+        results = read_results([draft / study])
+        yield study / SUMMARY, summary_csv(summarize(results))
+        yield study / VERDICTS, to_csv(verdict_table(comparisons_of(results))).encode()
     for study in find_claims([source]):
         claims = [_shared_claim(claim, private) for claim in read_claims(study)]
         yield study.relative_to(source.resolve()) / CLAIMS, claims_json(claims)

@@ -44,14 +44,15 @@ def test_the_earlier_studys_gap_is_not_settled(tmp_path):
 
 def test_an_open_question_comes_with_the_seeds_that_would_settle_it(tmp_path):
     (text,) = verdicts(tmp_path, ppo=[10, 11, 12], dqn=[9, 10, 11])
-    assert "not settled (it would take about 17 seeds each)" in text  # the textbook figure for a gap of one deviation
+    # 17 is the textbook figure for a gap of one deviation.
+    assert "not settled (try seeds: auto; it may take about 17 seeds each)" in text
     assert "leads" not in text
 
 
-def test_more_rivals_call_for_more_evidence(tmp_path):
+def test_a_rival_far_behind_does_not_raise_the_bar_for_a_lead(tmp_path):
     pair = {"ppo": [12, 13, 14], "dqn": [9, 10, 11]}  # p = 0.02
     assert "ppo leads dqn" in verdicts(tmp_path / "two", **pair)[0]
-    assert "not settled" in verdicts(tmp_path / "three", **pair, a2c=[0, 1, 2])[0]
+    assert "ppo leads dqn" in verdicts(tmp_path / "three", **pair, a2c=[0, 1, 2])[0]
 
 
 def test_a_lead_over_the_runner_up_is_not_one_over_an_erratic_third(tmp_path):
@@ -70,7 +71,7 @@ def test_a_lead_over_the_runner_up_is_not_one_over_an_erratic_third(tmp_path):
         ({"ppo": [1, 5, 9], "dqn": [0, 4, 8], "random": [1, 2, 3]}, "neither is shown to beat random play"),
         (dict.fromkeys(["ppo", "dqn", "a2c", "random"], (1, 5, 9)), "none of the 3 is shown to beat random play"),
         ({"dqn": [1, 2, 3]}, "random play is not measured"),
-        ({"dqn": [1, 2, 3], "random": [0]}, "random play has one seed"),
+        ({"dqn": [1, 2, 3], "random": [0]}, "each of its runs beats random play"),
         ({"random": [1, 2, 3]}, "only random play has finished"),
     ],
 )

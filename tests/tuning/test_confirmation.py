@@ -1,6 +1,7 @@
 """The confirmation decides, on fresh seeds and on validation games alone."""
 
 import pandas as pd
+import pytest
 
 from arcadelab.results.storage import find_runs
 from arcadelab.study.job import Outcome
@@ -90,3 +91,14 @@ def test_each_agent_keeps_its_own_winning_game_settings(lab, tmp_path):
     assert {(job.game.settings.reward_scale, job.budget.steps) for job in jobs} == {(0.5, 5000)}
     assert finding.verdicts[0].endswith("Their games differ in frame_skip.")
     assert str(tmp_path) not in (lab.out / "best.yaml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("test", "gamma", "words"), [((10, 90, 50), 0.9, "tuning beats"), ((90, 90, 10), 0.99, "not shown")]
+)
+def test_a_confirmation_can_race(lab, test, gamma, words):
+    lab.skill = by_gamma(search=(10, 90, 50), validation=(10, 20, 50), test=test)
+    (verdict,) = lab.search(**GAMMAS, confirm={"top": 2, "seeds": "auto"}).verdicts
+    assert best_job(lab).agent.settings.gamma == gamma
+    assert words in verdict
+    assert {job.seed for job in lab.submitted if job.test and job.agent.settings.gamma == 0.8} == {2000, 2001, 2002}

@@ -4,6 +4,7 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,7 @@ from arcadelab.agents.registry import AGENTS
 from arcadelab.cli.reporting import print_summary
 from arcadelab.cli.terminal import console, duration, number, printable, table
 from arcadelab.errors import InputError
+from arcadelab.results.budget import Budget
 from arcadelab.results.files import RECORD, REPORT, SUMMARY
 from arcadelab.results.locks import is_locked
 from arcadelab.results.membership import contents_of
@@ -25,7 +27,7 @@ from arcadelab.workers.backlog import Backlog
 
 if TYPE_CHECKING:
     from arcadelab.report.claim_table import JudgedClaim
-    from arcadelab.study_loop import Conclusion
+    from arcadelab.running.study import Conclusion
 
 
 def _print_settings(title: str, values: dict[str, Any], indent: str) -> None:
@@ -49,12 +51,40 @@ def print_plan(plan: Plan, backlog: Backlog) -> None:
             _print_settings(job.record.agent.name, job.record.agent.model_dump(), "  ")
     rows = []
     for job, (names, counts) in zip(firsts, states.items(), strict=True):
-        runs = ", ".join(f"{count} {state}" for state, count in counts.items())
+        if plan.study.settling:
+            del counts["new"]
+        runs = ", ".join(f"{count} {state}" for state, count in counts.items()) or "as needed"
         rows.append([*names, str(job.budget), f"{job.memory_mb:,.0f}", runs])
     print()
     console().print(table(["game", "agent", "budget", "memory MB (estimate)", "runs"], rows))
-    seeds = map(str, sorted({job.record.seed for job in plan.jobs}))
+    if plan.study.settling:
+        _print_costs_of_a_race(plan, backlog)
+        return
+    seeds = map(str, sorted({job.seed for job in plan.jobs}))
     print(f"\nRuns: {len(plan.jobs)}, with seeds {', '.join(seeds)}, in {plan.out}")
+
+
+def _print_costs_of_a_race(plan: Plan, backlog: Backlog) -> None:
+    from arcadelab.running.standings import Standings
+
+    standings, pending = Standings(plan), {job.folder for job in backlog.pending}
+    for item in backlog.items:
+        if item.job.folder not in pending:
+            standings.add(
+                replace(item.job, folder=item.source.folder if item.source else item.job.folder), failed=False
+            )
+    look = standings.look()
+    settle = plan.study.settle
+    print(f"\nSeeds: auto, up to {settle.max_seeds}, with a margin of {settle.margin}, in {plan.out}")
+    for bound, jobs in (("least", look.needed), ("most", look.needed + look.possible)):
+        left = [job for job in jobs if job.folder in pending]
+        totals: Counter[str] = Counter()
+        for job in left:
+            totals[job.budget.unit] += job.budget.amount  # type: ignore[assignment]
+        costs = [f"{len(left)} runs", *(str(Budget(**{unit: total})) for unit, total in totals.items() if total)]
+        if seconds := standings.seconds_for(left):
+            costs.append(f"about {duration(seconds)} on one core")
+        print(f"At {bound}: {', '.join(costs)}")
 
 
 def print_conclusion(conclusion: "Conclusion", out: Path) -> None:

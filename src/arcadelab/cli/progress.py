@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 
-from rich.console import Group
+from rich.console import Group, RenderableType
 from rich.live import Live
 
 from arcadelab.cli.terminal import console, duration, number, printable, show_drawing, table
@@ -32,6 +32,8 @@ class TerminalObserver(Observer):
         self._console = console()
         self._live = Live(console=self._console, auto_refresh=False, transient=True) if sys.stdout.isatty() else None
         self._total = self._ended = self._workers = 0
+        self._race: list[RenderableType] = []
+        self._places: dict[tuple[str, str], str] = {}
         self._began = time.monotonic()
         self._line_due = self._began + _SECONDS_BETWEEN_LINES
 
@@ -48,6 +50,18 @@ class TerminalObserver(Observer):
             self.note(f"  {printable(sentence)}")
         if len(others) > _MOST_LISTED:
             self.note(f"  ... and {len(others) - _MOST_LISTED} more, which the report lists.")
+
+    def racing(self, rows: Sequence[Sequence[str]], runs_left: int, seconds_left: float | None) -> None:
+        time_left = f", or about {duration(seconds_left)}" if seconds_left else ""
+        left = f"At most {runs_left} runs are left{time_left}."
+        self._race = [table(("game", "agent", "seeds", "place"), rows, 4), left, ""]
+        places = {(game, agent): place for game, agent, _, place in rows}
+        if not self._places:
+            self.note(f"Racing until each game has its answer, {self._workers} at a time. {left}")
+        for (game, agent), place in places.items():
+            if self._places.get((game, agent), "in") != place and not self._live:
+                self.note(printable(f"{game} / {agent}: {place}. {left}"))
+        self._places = places or {("", ""): ""}
 
     def drawing(self, done: int, total: int) -> None:
         self.close()
@@ -72,7 +86,7 @@ class TerminalObserver(Observer):
             count = f"{self._ended} of {self._total} runs ended, " if self._total else ""
             footer = f"{count}{duration(time.monotonic() - self._began)} so far"
             self._live.start()
-            self._live.update(Group(table(_HEADINGS, rows, 1), footer), refresh=True)
+            self._live.update(Group(*self._race, table(_HEADINGS, rows, 1), footer), refresh=True)
             return
         self._line_due = time.monotonic() + _SECONDS_BETWEEN_LINES
         for label, *cells in rows:

@@ -41,7 +41,8 @@ def _print_plan(plan: SearchPlan, trials_so_far: Sequence[int]) -> None:
     print(f"Sampler: {search.sampler}. Pruner: {search.chosen_pruner}. Objective: {search.objective} score", end="")
     print(f", against {search.cost}." if search.cost else ".")
     print(f"Confirmation: the recipe and the top {confirm.top}, for {confirm.steps or plan.steps:,} steps", end="")
-    print(f", with seeds {', '.join(map(str, confirm.seeds))}")
+    seeds = ", ".join(map(str, confirm.seeds)) or f"auto, up to {confirm.settle.max_seeds}"
+    print(f", with seeds {seeds}")
     print(f"Memory: up to {max(job.memory_mb for job in plan.extreme_jobs):,.0f} MB a run (estimate)")
     print(f"Output: {plan.out}")
 

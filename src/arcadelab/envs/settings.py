@@ -31,6 +31,10 @@ class GameSettings(Settings):
         """
         return None
 
+    def score_range(self) -> tuple[float | None, float | None]:
+        """The lowest and the highest score that a game can give, as far as they are known."""
+        return None, None
+
     def channels_per_frame(self) -> int | None:
         """For stacked images, how many channels each step adds."""
         return None

@@ -17,7 +17,7 @@ from arcadelab.stats.comparisons import Comparison
 from arcadelab.stats.contenders import Contender
 from arcadelab.stats.intervals import Floats
 from arcadelab.stats.runs import Columns, RunData, TrainingLogs
-from arcadelab.stats.setups import Entry, OutsideScore, Setup
+from arcadelab.stats.setups import Entry, OutsideScore, Rule, Setup
 
 _COSTS = ("steps", "parameters", "cpu_seconds", "peak_rss_mb")
 _OF_VALIDATIONS = ("step", "cpu_seconds", "score", "predicted_value", "discounted_return")
@@ -39,7 +39,7 @@ def contenders_of(results: Results) -> list[Contender]:
     contenders = []
     for runs in groups:
         first = runs[0]
-        data = [_data(run) for run in runs]
+        data = [run_data(run) for run in runs]
         contenders.append(Contender(first.game, first.agent, first.agent, data, first.is_baseline))
     return contenders
 
@@ -64,7 +64,7 @@ def processor_name(run: Run) -> str:
     return name if device in (None, "cpu") else f"{device} beside {name}"
 
 
-def _data(run: Run) -> RunData:
+def run_data(run: Run) -> RunData:
     frame = run.evaluations
     phases = frame["phase"].to_numpy()
     numbers = {name: column.to_numpy(dtype=float) for name, column in frame.items() if column.dtype.kind in "fiub"}
@@ -117,16 +117,20 @@ def _floats(column: pd.Series) -> Floats:
 
 
 def _setup(run: Run) -> Setup:
-    record, context = run.record, run.record.context
+    record, context, settle = run.record, run.record.context, run.membership.settle
+    lowest, highest = context.score_range
     return Setup(
         game=Entry(record.game.kind, context.game_entry, record.game.settings, context.varied_game),
         agent=Entry(record.agent.kind, context.agent_entry, record.agent.settings, context.varied_agent),
         rules=run.rules,
         training_aids=context.training_aids,
-        budget=record.budget.model_dump(exclude_none=True),
+        budget={record.budget.unit: record.budget.amount},
         evaluation=record.evaluation,
         protocol=run.protocol,
         acting=record.acting,
+        score_range=(-np.inf if lowest is None else lowest, np.inf if highest is None else highest),
+        rule=Rule(settle.max_seeds, settle.margin, str(run.study_folder)) if settle else None,
+        verdict_seen_at=run.verdict_seen_at,
         tuning_trials=context.tuning_trials,
         trained_in=context.reused_from or context.study,
         target_score=context.target_score,

@@ -15,7 +15,7 @@ from arcadelab.stats.contenders import Contender, processors_of
 
 NOTE = (
     "A claim is supported if the whole 95% interval over seeds meets its test, and contradicted if none of it does. "
-    "Each has its own interval, with no correction for the number of claims."
+    "Each has its own interval, with no correction for the number of claims. With seeds: auto it allows for every look."
 )
 MEASURES = {
     "score": "Test score",

@@ -80,5 +80,7 @@ def _who_had(contenders: Sequence[Contender], describe: Callable[[Setup], str]) 
 
 
 def _budget(setup: Setup) -> str:
-    amounts = [counted(round(amount), unit.removesuffix("s")) for unit, amount in setup.budget.items()]
+    amounts = [
+        counted(round(amount), unit.replace("cpu_", "CPU ").removesuffix("s")) for unit, amount in setup.budget.items()
+    ]
     return listed(amounts) or "an unknown budget"

@@ -17,7 +17,7 @@ from arcadelab.stats.comparisons import Comparison
 
 _HOW_TO_READ = (
     "Each trained run counts as one piece of evidence, however many games it played. Brackets hold 95% intervals, "
-    "which for differences are corrected for the number of comparisons. A question that is not settled is still open: "
+    "and a leader has to beat every rival. A question that is not settled is still open: "
     "it does not mean that the agents are equal."
 )
 

@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from arcadelab.report.blocks import Column, Link, Table
+from arcadelab.report.race_words import place_in
 from arcadelab.report.verdicts import seeds_to_settle
 from arcadelab.report.wording import MISSING, counted, fixed_format, percent, processor_suffix, spell, whole
 from arcadelab.results.run import Run
 from arcadelab.stats.comparisons import DEFAULT_TARGET_SHARE, Comparison
 from arcadelab.stats.contenders import Contender
 from arcadelab.stats.pairs import Pair
+from arcadelab.stats.race import Race
 
 MOST_ROWS_UNFOLDED = 20
 _USUAL_COLUMNS = ("score", "reward", "length", "success", "truncated")
@@ -60,16 +62,34 @@ def _acting(contender: Contender) -> str:
 
 
 def difference_tables(comparison: Comparison) -> Iterator[Table]:
-    main = [*comparison.against_the_first, *comparison.against_random]
-    if main:
+    if comparison.race:
+        yield from _race_tables(comparison, comparison.race)
+        return
+    if main := [*comparison.against_the_first, *comparison.against_random]:
         note = (
-            "The intervals are widened so that those of all pairs of agents hold together 95% of the time, and "
-            "likewise those against random play. The seeds needed are a rough guide: they take today's gap and spread "
-            "to be the true ones."
+            "The agent with the highest mean leads if its 95% interval against each rival is above 0. The intervals "
+            "against random play are widened to hold together. The seeds needed are a rough guide: they take today's "
+            "gap and spread to be the true ones."
         )
         yield pairs_table("differences", "Differences in mean score", main, note)
     if len(comparison.between_learners) > len(comparison.against_the_first):
-        yield pairs_table("all-pairs", "Every pair of agents", comparison.between_learners, folded=True)
+        note = "For a full ranking. The intervals are widened so that all of them hold together 95% of the time."
+        yield pairs_table("all-pairs", "Every pair of agents", comparison.between_learners, note, folded=True)
+
+
+def _race_tables(comparison: Comparison, race: Race) -> Iterator[Table]:
+    names = [*race.left, *reversed(race.dropped)]
+    if len(names) > 1:
+        columns = [
+            Column("Agent", names),
+            Column("Seeds", [race.used[name] for name in names], whole),
+            Column("Place", [place_in(race, name) for name in names]),
+        ]
+        note = "The race looked after each seed. Its intervals allow for all the looks, so early ones are wide."
+        yield Table("race", "The race", columns, note)
+    if comparison.against_random:
+        note = "The intervals are widened so that all of them hold together 95% of the time."
+        yield pairs_table("differences", "Against random play", comparison.against_random, note)
 
 
 def pairs_table(name: str, title: str, rows: Sequence[Pair], note: str = "", folded: bool = False) -> Table:

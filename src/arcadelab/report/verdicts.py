@@ -1,8 +1,12 @@
 """A game's standing as a sentence."""
 
 import math
+from collections.abc import Sequence
+
+import pandas as pd
 
 from arcadelab.report.fairness import unequal_networks, unequal_setups
+from arcadelab.report.race_words import race_outcome
 from arcadelab.report.wording import counted, listed, one_line, spell
 from arcadelab.stats.comparisons import Comparison
 from arcadelab.stats.differences import MOST_SEEDS
@@ -22,6 +26,16 @@ def verdict(comparison: Comparison) -> str:
     return one_line(f"{comparison.title}: {'; '.join(clauses)}.")
 
 
+def verdict_table(comparisons: Sequence[Comparison]) -> pd.DataFrame:
+    """verdicts.csv: a row per game."""
+    rows = []
+    for comparison in comparisons:
+        standing = standing_of(comparison)
+        leader = standing.leader.name if standing.leader else None
+        rows.append((comparison.title, standing.outcome, leader, verdict(comparison)))
+    return pd.DataFrame(rows, columns=["game", "outcome", "leader", "text"])
+
+
 def seeds_to_settle(pair: Pair) -> str:
     needed = pair.seeds_needed
     return f"about {needed} seeds" if needed else f"over {MOST_SEEDS} seeds"
@@ -38,6 +52,9 @@ def _opening(comparison: Comparison, standing: Standing) -> str:
             return f"one seed gives no verdict ({scores})"
         case "no rival":
             return f"{standing.judged[0].name} scores {spell(standing.judged[0].score)}"
+        case "race":
+            assert comparison.race and comparison.rule
+            return race_outcome(comparison.race, comparison.rule.max_seeds)
         case "leader":
             rest = ", and the rest by more" if len(standing.beaten) > 1 else ""
             return f"{standing.judged[0].name} leads {_gap(standing.beaten[0])}{rest}"
@@ -51,8 +68,8 @@ def _without_a_leader(standing: Standing) -> str:
     if standing.kind == "equal scores":
         text = f"{listed([first.name, *rivals])} tie at {spell(first.score.value)}"
     else:
-        seeds = seeds_to_settle(closest)
-        text = f"{first.name} is ahead of {_gap(closest)}, but that is not settled (it would take {seeds} each)"
+        advice = f"try seeds: auto; it may take {seeds_to_settle(closest)} each"
+        text = f"{first.name} is ahead of {_gap(closest)}, but that is not settled ({advice})"
         if rivals[1:]:
             text += f", nor is its lead over {listed(rivals[1:], most=2)}"
     if beaten := [pair.second.name for pair in standing.beaten]:
@@ -76,8 +93,14 @@ def _against_random(comparison: Comparison, standing: Standing) -> list[str]:
         return []
     if not comparison.baseline:
         return ["random play is not measured"]
+    of_each_run = []
+    if names := [each.name for each in standing.each_run_above_random]:
+        alone = len(standing.judged) == 1
+        of_each_run = [
+            "each of its runs beats random play" if alone else f"each run of {listed(names)} beats random play"
+        ]
     if not pairs:
-        return ["random play has one seed, too few to compare with"]
+        return of_each_run or ["random play has one seed, too few to compare with"]
 
     def clause(group: list[Pair], singular: str, plural: str) -> str:
         if len(group) == 1:
@@ -97,13 +120,13 @@ def _against_random(comparison: Comparison, standing: Standing) -> list[str]:
         (standing.below_random, "is worse than random play", "are worse than random play"),
     )
     clauses = [clause(group, singular, plural) for group, singular, plural in groups if group]
-    if len(pairs) == 1:  # the only difference there is, so its size belongs in the verdict
+    if len(pairs) == 1 and clauses:  # the only difference there is, so its size belongs in the verdict
         (only,) = pairs
         size = f"difference {spell(only.difference)}"
         if not only.settled and only.difference.value:
             size += f"; settling it would take {seeds_to_settle(only)} each"
         clauses[0] += f" ({size})"
-    return clauses
+    return clauses + of_each_run
 
 
 def _caveats(comparison: Comparison, standing: Standing) -> list[str]:
@@ -115,6 +138,8 @@ def _caveats(comparison: Comparison, standing: Standing) -> list[str]:
         network = f"network ({', '.join(unequal_networks(comparison.learners))})"
         named = [network if topic == "network" else topic for topic in topics]
         caveats.append(f"the terms differ in {listed(named, most=len(named))}")
+    if seen := standing.seeds_added_after:
+        caveats.append(f"seeds were added after a verdict on {seen} was seen, so the error may be over 5%")
     if absent := [counted(standing.left_out[key], noun) for key, noun in _LEFT_OUT.items() if standing.left_out[key]]:
         caveats.append(f"this leaves out {listed(absent)}")
     return caveats

@@ -14,6 +14,7 @@ from arcadelab.results.record import RunRecord, Sources
 
 # A finished run meets a change in these by playing its test games again.
 TEST_SETTINGS = ("evaluation.test_episodes", "evaluation.deterministic")
+TIMED_STEPS = "steps"  # those that a budget of CPU time was turned into
 _ABSENT = "left out"
 _MOST_CHANGES_SHOWN = 3
 
@@ -87,7 +88,9 @@ class Identity:
         else:
             before, now, data = earlier.parts, self.parts, earlier.sources.files | self.sources.files
         changes = (Change(key, before.get(key, _ABSENT), now.get(key, _ABSENT), key in data) for key in now | before)
-        return [change for change in changes if _text(change.before) != _text(change.now)]
+        differing = [change for change in changes if _text(change.before) != _text(change.now)]
+        # A job that has not been timed yet takes whatever steps the stored run had.
+        return [each for each in differing if not (each.key == TIMED_STEPS and _ABSENT in (each.before, each.now))]
 
 
 def _text(value: Any) -> str:
@@ -95,13 +98,15 @@ def _text(value: Any) -> str:
 
 
 def identity_of(record: RunRecord) -> Identity:
-    sections = {
+    sections: dict[str, Any] = {
         "game": {"game": record.game.kind} | masked(record.game.settings),
         "agent": {"agent": record.agent.kind} | masked(record.agent.settings),
         "evaluation": record.evaluation,
         "seed": record.seed,
         "budget": str(record.budget),
     }
+    if record.budget.cpu_seconds and record.budget.steps:
+        sections[TIMED_STEPS] = record.budget.steps
     settings = {key: _as_typed(value) for key, value in leaves(sections, "") if value != {}}
     return Identity(settings, record.sources)
 

@@ -3,8 +3,9 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from arcadelab.results.files import STUDY_RUNS, is_set_aside
 from arcadelab.results.storage import RunFiles, find_runs
@@ -14,11 +15,19 @@ _FORMAT = 2
 _LARGEST_BYTES = 16 * 2**20
 
 
+class Settling(BaseModel):
+    max_seeds: int = Field(ge=3, le=1000)
+    margin: Annotated[float, Field(ge=0)] | Annotated[str, Field(pattern=r"^[\d.eE+-]+%$")]
+
+
 class Membership(BaseModel):
     format: int = _FORMAT
     source: str = ""  # the path from the folder to the study's file, if it has one
     runs: list[str] = []  # their paths in the folder
     ended: bool = False  # every one of them has been carried out
+    settle: Settling | None = None  # with `seeds: auto`
+    ahead: list[str] = []  # runs that an idle worker began before they were asked for
+    verdict_seen_at: dict[str, int] = {}  # by a contender's folder, its seeds when the study first ended
 
     def to_json(self) -> bytes:
         return self.model_dump_json(indent=1).encode() + b"\n"
@@ -37,14 +46,19 @@ class Contents:
     members: list[RunFiles] = field(default_factory=list)
     others: list[RunFiles] = field(default_factory=list)  # kept from the study as it was written earlier
     missing: list[Path] = field(default_factory=list)  # members that had a run.json, and have none now
+    studies: dict[Path, Membership] = field(default_factory=dict)  # by their folders
 
 
 def contents_of(top: Path) -> Contents:
     """Of all studies at or below a folder."""
     contents, runs = Contents(), find_runs(top, with_set_aside=True)
     studies = {path.parent: read_membership(path.parent) or Membership() for path in sorted(top.rglob(STUDY_RUNS))}
+    contents.studies = studies
+    ahead = {out / run for out, study in studies.items() for run in study.ahead}
     listed = {out / run: study for out, study in studies.items() for run in study.runs}
     for run in runs:
+        if run.folder in ahead:
+            continue
         in_a_study = any(parent.name == "runs" and parent.parent in studies for parent in run.folder.parents)
         if is_set_aside(run.folder.relative_to(top)) or (in_a_study and run.folder not in listed):
             contents.others.append(run)

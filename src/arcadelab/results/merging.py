@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from arcadelab.groups import grouped
-from arcadelab.results.identity import Identity
+from arcadelab.results.identity import TIMED_STEPS, Identity
 from arcadelab.results.record import Sources
 from arcadelab.results.run import AMOUNTS_OF_EVALUATION, Run
 
 _LONGEST_LABEL = 40
-_NOT_OF_A_CONTENDER = ("seed", *(f"evaluation.{key}" for key in AMOUNTS_OF_EVALUATION))
+_NOT_OF_A_CONTENDER = ("seed", TIMED_STEPS, *(f"evaluation.{key}" for key in AMOUNTS_OF_EVALUATION))
 
 
 def merged(runs: Sequence[Run]) -> list[Run]:
@@ -42,16 +42,11 @@ def _completeness(run: Run) -> tuple[Any, ...]:
     return run.status == "finished", *amounts, not run.record.context.reused_from, str(run.folder)
 
 
-def _study_folder(run: Run) -> str:
-    in_a_study = len(run.folder.parts) > 4 and run.folder.parts[-4] == "runs"
-    return str(run.folder.parents[3] if in_a_study else run.folder)
-
-
 def _supply_sources(runs: Sequence[Run]) -> None:
     """Format 1 recorded none. Such runs join the others of their game, unless their scores show another game."""
     versions = grouped((run for run in runs if run.record.sources), lambda run: _game(run).key)
     can_tell = len(versions) < 2
-    for folder in grouped((run for run in runs if not run.record.sources), _study_folder):
+    for folder in grouped((run for run in runs if not run.record.sources), lambda run: run.study_folder):
         same = next((version for version in versions if can_tell and not _disagree(folder, version)), None)
         unknown = Sources(code={"unrecorded": str(len(versions))} if versions else {})
         sources = same[0].record.sources if same else unknown
@@ -79,7 +74,7 @@ def _disagree(runs: Sequence[Run], others: Sequence[Run]) -> bool:
 def _unite_names(runs: Sequence[Run]) -> None:
     """An agent that two studies call by two names must not compete with itself."""
     for same_game in grouped(runs, lambda run: run.game):
-        names_by_study = [{run.agent for run in study} for study in grouped(same_game, _study_folder)]
+        names_by_study = [{run.agent for run in study} for study in grouped(same_game, lambda run: run.study_folder)]
         if all(len(names) == 1 for names in names_by_study):
             name = min(run.agent for run in same_game)
             for run in same_game:

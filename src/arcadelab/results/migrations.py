@@ -15,7 +15,13 @@ def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     if "kwargs" in game and "pixels" not in game:
         space = stored.get("policy", {}).get("observation_space", {})
         game = game | {"scale_images": "parts" not in space or not _has_an_image(space)}
-    record = stored | {"game": game, "agent": agent}
+    if agent["agent"] == "qrdqn":
+        agent = agent | {"adam_epsilon": 1e-8}
+    highest = {"space-survival": 10_400, "frogger": None, "flappy-bird": game.get("max_pipes")}
+    kind, context = game["game"].removesuffix("-pixels"), stored.get("context", {})
+    if kind in highest:
+        context = context | {"score_range": (0, highest[kind])}
+    record = stored | {"game": game, "agent": agent, "context": context}
     # It stored the precision that was asked for, whether or not the hardware had it.
     if agent.get("precision") == "bfloat16" and stored.get("hardware", {}).get("native_bfloat16") is False:
         record |= {"agent": agent | {"precision": "float32"}, "precision_asked": "bfloat16"}

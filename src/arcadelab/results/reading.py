@@ -14,7 +14,7 @@ from arcadelab.errors import InputError
 from arcadelab.groups import grouped
 from arcadelab.results.files import RECORD, is_set_aside
 from arcadelab.results.identity import identity_of
-from arcadelab.results.membership import contents_of
+from arcadelab.results.membership import Membership, contents_of
 from arcadelab.results.merging import merged
 from arcadelab.results.privacy import place_under_shared_names, shareable
 from arcadelab.results.record import RunRecord
@@ -90,7 +90,9 @@ def read_results(folders: Sequence[Path]) -> Results:
                 shown_as = (place / RECORD).as_posix()
                 unreadable[files.folder.resolve()] = str(error).replace(str(files.folder / RECORD), shown_as)
             else:
-                runs.append(Run(files, record, place_under_shared_names(place, files.record, record).as_posix()))
+                studies = (contents.studies[out] for out in files.folder.parents if out in contents.studies)
+                shown_as = place_under_shared_names(place, files.record, record).as_posix()
+                runs.append(Run(files, record, shown_as, next(studies, Membership())))
         missing |= {folder.resolve(): (prefix / folder.relative_to(top)).as_posix() for folder in contents.missing}
         for files in filter(_is_readable, contents.others):
             others[files.folder.resolve()] = shareable(files.record), is_set_aside(files.folder.relative_to(top))

@@ -36,6 +36,7 @@ class Context(_Stored):
     command: str = ""  # repeats the study
     target_score: float | None = None
     published: list[PublishedScore] = []
+    score_range: tuple[float | None, float | None] = (None, None)
     training_aids: list[str] = []  # keys of `game` that leave scores comparable: preprocessing and reward shaping
     game_entry: str = ""  # the names before `vary` made several of each
     agent_entry: str = ""

@@ -12,6 +12,7 @@ import pandas as pd
 from arcadelab.results.files import EVALUATIONS, MODEL, MONITOR, PROGRESS, VIDEO
 from arcadelab.results.identity import Identity, identity_of
 from arcadelab.results.logs import EVALUATION_COLUMNS, MONITOR_COLUMNS, PROGRESS_COLUMNS
+from arcadelab.results.membership import Membership
 from arcadelab.results.record import RunRecord, Sources
 from arcadelab.results.storage import RunFiles
 
@@ -27,6 +28,7 @@ class Run:
     files: RunFiles
     record: RunRecord
     shown_as: str  # the folder, without the part that belongs to this machine
+    membership: Membership = field(default_factory=Membership, repr=False)  # of its study
     game: str = field(init=False)
     agent: str = field(init=False)
     status: str = field(init=False)  # the record's, or "damaged" for a finished run that lacks test games
@@ -40,7 +42,7 @@ class Run:
             self._check_test_games()
             self._check_other_files()
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         return self.files.folder.resolve()
 
@@ -52,6 +54,16 @@ class Run:
     def replace_sources(self, sources: Sources) -> None:
         self.record = self.record.model_copy(update={"sources": sources})
         self.identity = replace(self.identity, sources=sources)
+
+    @property
+    def study_folder(self) -> Path:
+        """Its own folder, for a run that lies in no study's."""
+        return self.folder.parents[3] if self.folder.parts[-4:-3] == ("runs",) else self.folder
+
+    @property
+    def verdict_seen_at(self) -> int | None:
+        """How many seeds its contender had when its study first gave a verdict."""
+        return self.membership.verdict_seen_at.get("/".join(self.files.folder.parts[-4:-1]))
 
     @property
     def processor(self) -> tuple[object, ...]:

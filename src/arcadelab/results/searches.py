@@ -11,6 +11,7 @@ from pydantic import AliasChoices, BaseModel, Field, model_validator
 from ruamel.yaml import YAML
 
 from arcadelab.errors import InputError
+from arcadelab.results.files import safe_name
 from arcadelab.results.privacy import masked, scrubbed, scrubbed_command
 from arcadelab.results.versioned import NewerFormatError, read_versioned
 
@@ -114,11 +115,17 @@ class SearchRecord(BaseModel):
     steps: int
     seeds: list[int]
     confirm_seeds: list[int]
+    is_raced: bool = False  # each agent's confirmation has `seeds: auto`, and takes the first of those seeds
     sampler: str
     pruner: str
     objective: Literal["final", "mean"]
     cost: Literal["cpu_seconds", "peak_rss_mb"] | None
     agents: list[AgentTrials] = Field(validation_alias=AliasChoices("agents", "arms"))  # "arms" in format 1
+
+
+def confirmation_folder(out: Path, agent: str, *, is_raced: bool) -> Path:
+    """Each agent's candidates race among themselves, so they are a study of their own."""
+    return out / CONFIRM / "raced" / safe_name(agent) if is_raced else out / CONFIRM
 
 
 def search_json(record: SearchRecord) -> bytes:

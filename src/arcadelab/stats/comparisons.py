@@ -6,10 +6,14 @@ from itertools import combinations
 
 import numpy as np
 
-from arcadelab.stats.contenders import Contender
+from arcadelab.stats.contenders import Contender, possible_difference, processors_of, rule_of
 from arcadelab.stats.pairs import Pair, compare_pairs
+from arcadelab.stats.race import Race, race
+from arcadelab.stats.race_looks import FIRST_LOOK
+from arcadelab.stats.race_runs import Runs
 from arcadelab.stats.runs import RunData
-from arcadelab.stats.setups import OutsideScore
+from arcadelab.stats.settling import ended_runs, entered, first_no_skill
+from arcadelab.stats.setups import OutsideScore, Rule
 
 DEFAULT_TARGET_SHARE = 0.75  # of the way from no skill to the best mean, for a game that names no target
 
@@ -42,14 +46,48 @@ class Comparison:
         return max((each for each in self.ranked if each.is_baseline), key=lambda each: each.seeds, default=None)
 
     @cached_property
-    def between_learners(self) -> list[Pair]:
-        """All pairs, the higher mean first. The data choose the leader, so the correction must cover them all."""
-        return compare_pairs(list(combinations(self.ranked_learners, 2)))
+    def rule(self) -> Rule | None:
+        return rule_of(self.contenders)
+
+    @cached_property
+    def race(self) -> Race | None:
+        """None where the seeds were fixed."""
+        if self.rule is None or not self.learners:
+            return None
+        return race(self.entrants, self.rule.max_seeds, self.rule.margin, first_no_skill(self.contenders))
 
     @property
+    def entrants(self) -> dict[str, Runs]:
+        """The learners' runs for a race. No look is taken before random play has set the margin."""
+        waits = any(
+            len(ended_runs(each)) < min(FIRST_LOOK, len(each.runs)) for each in self.contenders if each.is_baseline
+        )
+        entrants = {each.name: Runs([]) if waits else entered(each) for each in self.learners}
+        if len(processors_of(self.learners)) > 1:  # costs cannot choose among the agents of a tie
+            return {name: runs._replace(cost=np.nan) for name, runs in entrants.items()}
+        return entrants
+
+    @cached_property
+    def between_learners(self) -> list[Pair]:
+        """All pairs, the higher mean first: corrected for their number, or in a race for its looks."""
+        pairs = list(combinations(self.ranked_learners, 2))
+        if self.race is None:
+            return compare_pairs(pairs)
+        differences = (
+            possible_difference(self.race.difference(one.name, other.name), one, other) for one, other in pairs
+        )
+        return [Pair(*pair, gap, gap.low > 0 or gap.high < 0) for pair, gap in zip(pairs, differences, strict=True)]
+
+    @cached_property
     def against_the_first(self) -> list[Pair]:
-        """The learner with the highest mean against each of the others."""
-        return [pair for pair in self.between_learners if pair.first is self.between_learners[0].first]
+        """The learner with the highest mean against each rival. To name it the leader, these need no correction.
+
+        That is rank verification (Gutmann and Maymin, 1987; Hung and Fithian, 2019).
+        """
+        judged = [learner for learner in self.ranked_learners if learner.seeds > 1]
+        if self.race is not None:
+            return [pair for pair in self.between_learners if pair.first is self.ranked_learners[0]]
+        return compare_pairs([(judged[0], rival) for rival in judged[1:]], corrected=False)
 
     @cached_property
     def against_random(self) -> list[Pair]:

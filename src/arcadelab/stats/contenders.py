@@ -15,9 +15,10 @@ from arcadelab.stats.intervals import (
     mean_interval,
     rate_interval,
     run_variance,
+    within,
 )
 from arcadelab.stats.runs import RunData
-from arcadelab.stats.setups import Setup
+from arcadelab.stats.setups import Rule, Setup
 
 _MACHINE_COSTS = ("cpu_seconds", "peak_rss_mb")
 
@@ -84,7 +85,9 @@ class Contender:
 
     @cached_property
     def score(self) -> Estimate:
-        return mean_interval(self.scores, self.test_noise)
+        return (
+            within(mean_interval(self.scores, self.test_noise), *self.setup.score_range) if self.runs else NO_ESTIMATE
+        )
 
     @property
     def iqm(self) -> float:
@@ -141,3 +144,14 @@ def sample_of(values: Floats, floor: float = 0.0) -> Sample:
 def processors_of(contenders: Iterable[Contender]) -> list[str]:
     """The kinds of processor that their finished runs trained on."""
     return sorted({run.processor for contender in contenders for run in contender.finished})
+
+
+def rule_of(contenders: Iterable[Contender]) -> Rule | None:
+    """The one by which all their runs were raced, if there is one."""
+    rules = {run.setup.rule for contender in contenders for run in contender.runs}
+    return rules.pop() if len(rules) == 1 else None
+
+
+def possible_difference(difference: Estimate, first: Contender, second: Contender) -> Estimate:
+    (lowest, highest), (rivals_lowest, rivals_highest) = first.setup.score_range, second.setup.score_range
+    return within(difference, lowest - rivals_highest, highest - rivals_lowest)

@@ -38,12 +38,19 @@ def mean_interval(runs: ArrayLike, floor: float = 0.0) -> Estimate:
     return Estimate(mean, mean - margin, mean + margin)
 
 
-def rate_interval(runs: ArrayLike) -> Estimate:
+def within(estimate: Estimate, lowest: float, highest: float) -> Estimate:
+    """Cut to what is possible, which loses no coverage. Bounds that the value itself breaks are wrong, and unused."""
+    value, low, high = estimate
+    low = np.where(value >= lowest, np.maximum(low, lowest), low)[()]
+    return Estimate(value, low, np.where(value <= highest, np.minimum(high, highest), high)[()])
+
+
+def rate_interval(runs: ArrayLike, alpha: float = ALPHA) -> Estimate:
     """Clopper and Pearson's interval with the run as the trial, extended to runs that win a share of their games."""
     rates = np.asarray(runs, dtype=float)
     if rates.shape[-1] < 2:
         return mean_interval(rates)
-    return Estimate(rates.mean(axis=-1), _lowest_rate(rates), 1 - _lowest_rate(1 - rates))
+    return Estimate(rates.mean(axis=-1), _lowest_rate(rates, alpha), 1 - _lowest_rate(1 - rates, alpha))
 
 
 def rate_difference(first: Estimate, second: Estimate) -> Estimate:
@@ -54,13 +61,13 @@ def rate_difference(first: Estimate, second: Estimate) -> Estimate:
     return Estimate(difference, difference - down, difference + up)
 
 
-def _lowest_rate(rates: Floats) -> Any:
+def _lowest_rate(rates: Floats, alpha: float) -> Any:
     """Add a run that lost every game, weight the runs at random, and take a low quantile of the weighted mean."""
     padded = np.concatenate([rates, np.zeros_like(rates[..., :1])], axis=-1)
     mean, variance = padded.mean(axis=-1), padded.var(axis=-1) / (padded.shape[-1] + 1)
     with np.errstate(invalid="ignore", divide="ignore"):
         size = mean * (1 - mean) / variance - 1  # of the beta distribution with this mean and variance
-        return np.where(mean > 0, betaincinv(mean * size, (1 - mean) * size, ALPHA / 2), 0.0)[()]
+        return np.where(mean > 0, betaincinv(mean * size, (1 - mean) * size, alpha / 2), 0.0)[()]
 
 
 def interquartile_mean(runs: ArrayLike, weights: ArrayLike = 1.0) -> Any:

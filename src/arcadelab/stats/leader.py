@@ -1,7 +1,6 @@
-"""Verdicts from a fixed number of seeds: who leads, and whether each of an agent's runs beats random play."""
+"""Whether one mean beats another, and whether each of an agent's runs beats random play."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,29 +8,6 @@ from numpy.typing import ArrayLike
 
 from arcadelab.stats.differences import Sample, is_settled, welch
 from arcadelab.stats.intervals import Estimate, run_variance
-
-
-@dataclass(frozen=True)
-class Lead:
-    top: str  # the agent with the highest mean
-    differences: Mapping[str, Estimate]  # it minus each rival, the highest rival first; uncorrected 95% intervals
-    unbeaten: tuple[str, ...]  # the rivals that it is not shown to beat
-
-    @property
-    def leader(self) -> str | None:
-        return self.top if self.differences and not self.unbeaten else None
-
-
-def verify_rank(agents: Mapping[str, Sample]) -> Lead:
-    """The top mean leads if it beats each rival in an uncorrected two-sided test.
-
-    That names a false leader at most 5% of the time, however many agents there are (Gutmann and Maymin, 1987; Hung
-    and Fithian, 2019). Give it one or more agents with a finished run. A single run settles nothing either way.
-    """
-    top, *rivals = sorted(agents, key=lambda name: (-agents[name].mean, name))
-    tests = {rival: beats(agents[top], agents[rival]) for rival in rivals}
-    differences = {rival: Estimate(*map(float, difference)) for rival, (difference, _) in tests.items()}
-    return Lead(top, differences, tuple(rival for rival, (_, shown) in tests.items() if not shown))
 
 
 def beats(first: Sample, second: Sample) -> tuple[Estimate, Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arcadelab.stats.contenders import Contender, processors_of
+from arcadelab.stats.contenders import Contender, possible_difference, processors_of
 from arcadelab.stats.differences import Sample, is_settled, seeds_needed, welch
 from arcadelab.stats.intervals import Estimate
 
@@ -15,12 +15,8 @@ class Pair:
     first: Contender
     second: Contender
     difference: Estimate  # first minus second; the intervals of a family hold together
-    p_value: float  # before the correction
-    family: int
-
-    @property
-    def settled(self) -> bool:
-        return is_settled(self.p_value, self.family)
+    settled: bool
+    family: int = 1  # how many comparisons share the error
 
     @property
     def seeds_needed(self) -> int | None:
@@ -36,7 +32,7 @@ class Pair:
         return float(ours / theirs) if timed_together and ours > 0 and theirs > 0 else np.nan
 
 
-def compare_pairs(pairs: Sequence[tuple[Contender, Contender]]) -> list[Pair]:
+def compare_pairs(pairs: Sequence[tuple[Contender, Contender]], *, corrected: bool = True) -> list[Pair]:
     """One family of comparisons. It leaves out a contender with a single seed, and a pair from before and after an edit
     to the game's code."""
     pairs = [
@@ -48,6 +44,10 @@ def compare_pairs(pairs: Sequence[tuple[Contender, Contender]]) -> list[Pair]:
         return []
     firsts = Sample(*np.transpose([first.sample for first, _ in pairs]))
     seconds = Sample(*np.transpose([second.sample for _, second in pairs]))
-    differences, p_values = welch(firsts, seconds, len(pairs))
+    family = len(pairs) if corrected else 1
+    differences, p_values = welch(firsts, seconds, family)
     rows = zip(pairs, np.transpose(differences).tolist(), p_values.tolist(), strict=True)
-    return [Pair(*pair, Estimate(*difference), p_value, len(pairs)) for pair, difference, p_value in rows]
+    return [
+        Pair(*pair, possible_difference(Estimate(*difference), *pair), is_settled(p_value, family), family)
+        for pair, difference, p_value in rows
+    ]

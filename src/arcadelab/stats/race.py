@@ -57,6 +57,7 @@ class Race:
     used: Mapping[str, int]  # an agent's first seeds, on which the looks so far rest
     most: Mapping[str, int]  # the highest total that the race could still ask for, or has used
     looks: tuple[Look, ...]
+    recommends_by_cost: bool = False  # it is known to be the cheapest of those left
 
     @property
     def leader(self) -> str | None:
@@ -166,7 +167,9 @@ def _race(field: _Field, looks: Sequence[Look], max_seeds: int) -> Race:
         most = used | dict.fromkeys(left, max_seeds if len(left) > 1 else seeds)
     elif outcome != "unsettled":
         recommended = min(left, key=lambda name: _failures_and_cost(field[name], used[name]))
-    return Race(outcome, left, recommended, wanted, used, most, tuple(looks))
+    costs = {name: _failures_and_cost(field[name], used[name])[1] for name in left} if recommended else {}
+    by_cost = recommended is not None and max(costs.values()) < np.inf and costs[recommended] == min(costs.values())
+    return Race(outcome, left, recommended, wanted, used, most, tuple(looks), by_cost)
 
 
 def _failures_and_cost(runs: tuple[Floats, Floats, Floats], seeds: int) -> tuple[int, float]:

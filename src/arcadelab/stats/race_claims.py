@@ -1,5 +1,6 @@
 """A claim that gets seeds until it is supported or contradicted, at the same looks as a race."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,12 +12,12 @@ from arcadelab.stats.intervals import NO_ESTIMATE, Estimate, Floats
 from arcadelab.stats.race_looks import MAX_SEEDS, difference_at, levels, mean_at
 from arcadelab.stats.race_runs import Runs, finished_sample, runs_of
 
-ClaimOutcome = Literal["supported", "contradicted", "not settled", "open"]
+ClaimVerdict = Literal["supported", "contradicted", "not settled"]
 
 
 @dataclass(frozen=True)
 class ClaimRace:
-    outcome: ClaimOutcome
+    outcome: ClaimVerdict | Literal["open"]
     measured: Estimate  # it allows for all the looks
     used: int  # seeds of each contender
     alpha: float  # the two-sided level of the look at `used` seeds; NaN before the first
@@ -30,8 +31,12 @@ def race_claim(
     above: float | None = None,
     below: float | None = None,
     max_seeds: int = MAX_SEEDS,
+    interval: Callable[[Floats, float], Estimate] | None = None,
 ) -> ClaimRace:
-    """Whether the mean of `of`, less that of `against`, lies between the bounds. Values are in seed order."""
+    """Whether the mean of `of`, less that of `against`, lies between the bounds. Values are in seed order.
+
+    `interval` takes the place of Student's and Welch's: it gets a row of values per side, and the look's level.
+    """
     sides = [runs_of(side) for side in (of, against) if side is not None]
     available = min(len(values) for values, _, _ in sides)
     measured, used, alpha = NO_ESTIMATE, 0, np.nan
@@ -43,13 +48,13 @@ def race_claim(
         noise = np.array([noise[:used] for _, noise, _ in sides])
         if np.isnan(values).all(axis=1).any():
             break
-        measured = _measure(values, noise, alpha)
+        measured = interval(values, alpha) if interval else _measure(values, noise, alpha)
         if (outcome := outcome_of(measured, above, below)) != "not settled":
             return ClaimRace(outcome, measured, used, alpha, None)
     return ClaimRace("not settled", measured, used, alpha, None)
 
 
-def outcome_of(measured: Estimate, above: float | None, below: float | None) -> ClaimOutcome:
+def outcome_of(measured: Estimate, above: float | None, below: float | None) -> ClaimVerdict:
     """Supported if the whole interval lies between the bounds, and contradicted if none of it does."""
     floor = -np.inf if above is None else above
     ceiling = np.inf if below is None else below

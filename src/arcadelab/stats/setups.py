@@ -1,5 +1,6 @@
 """What is known of how a run was set up, as plain data. A bare table of scores knows none of it."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -11,6 +12,14 @@ class OutsideScore(NamedTuple):
     label: str
     score: float
     source: str
+
+
+class Rule(NamedTuple):
+    """What `seeds: auto` goes by."""
+
+    max_seeds: int = 20
+    margin: float | str = "5%"  # points, or a percentage of the gap from no skill to the best mean
+    study: str = ""  # runs that two studies raced apart are no one race
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,9 @@ class Setup:
     trained_in: str = ""  # a study's name
     target_score: float | None = None
     published: Sequence[OutsideScore] = ()
+    score_range: tuple[float, float] = (-math.inf, math.inf)
+    rule: Rule | None = None  # None: its seeds were fixed
+    verdict_seen_at: int | None = None  # the seeds that it had when its study first gave a verdict
 
     @property
     def code(self) -> Any:

@@ -4,11 +4,14 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from arcadelab.stats.comparisons import Comparison
 from arcadelab.stats.contenders import Contender
+from arcadelab.stats.leader import each_run_beats_random
 from arcadelab.stats.pairs import Pair
 
-Kind = Literal["no runs", "only random", "one seed", "no rival", "leader", "equal scores", "unsettled"]
+Kind = Literal["no runs", "only random", "one seed", "no rival", "leader", "equal scores", "unsettled", "race"]
 
 
 @dataclass(frozen=True)
@@ -20,8 +23,12 @@ class Standing:
     undecided: list[Pair]  # and against the other rivals
     above_random: list[Pair]
     below_random: list[Pair]
+    each_run_above_random: list[Contender]  # not shown of the agent, but of each run that it had
     not_told_from_random: list[Pair]
     left_out: Counter[str]  # runs by status, or "missing"
+    outcome: Literal["leader", "tie", "unsettled"]
+    leader: Contender | None
+    seeds_added_after: int | None  # the seeds on which a verdict was seen, before it got more
 
 
 def standing_of(comparison: Comparison) -> Standing:
@@ -29,17 +36,38 @@ def standing_of(comparison: Comparison) -> Standing:
     undecided = [pair for pair in comparison.against_the_first if not pair.settled]
     told_from_random = [pair for pair in comparison.against_random if pair.settled]
     left_out = Counter(run.status for run in comparison.runs if run.status != "finished")
+    kind, race = _kind(comparison, judged, undecided), comparison.race
+    told = {pair.first for pair in told_from_random}
+    each_run_above = [each for each in judged if each not in told and _each_run_beats_random(each, comparison.baseline)]
+    if race:
+        leader = next((each for each in comparison.learners if each.name == race.leader), None)
+    else:
+        leader = judged[0] if kind == "leader" else None
+    is_tie = race.outcome == "tie" if race else kind == "equal scores"
+    seen = [(each.setup.verdict_seen_at, len(each.runs)) for each in comparison.learners]
     return Standing(
-        kind=_kind(comparison, judged, undecided),
+        kind=kind,
+        outcome="leader" if leader else "tie" if is_tie else "unsettled",
+        leader=leader,
+        seeds_added_after=min((before for before, now in seen if before and before < now), default=None),
+        each_run_above_random=each_run_above,
         judged=judged,
         with_one_seed=[learner for learner in comparison.ranked_learners if learner.seeds == 1],
         beaten=[pair for pair in comparison.against_the_first if pair.settled],
         undecided=undecided,
         above_random=[pair for pair in told_from_random if pair.difference.value > 0],
         below_random=[pair for pair in told_from_random if pair.difference.value < 0],
-        not_told_from_random=[pair for pair in comparison.against_random if not pair.settled],
+        not_told_from_random=[pair for pair in comparison.against_random if pair.first not in {*told, *each_run_above}],
         left_out=left_out + Counter(missing=comparison.missing_runs),
     )
+
+
+def _each_run_beats_random(learner: Contender, baseline: Contender | None) -> bool:
+    if baseline is None or not all("score" in run.test_games for run in (*learner.finished, *baseline.finished)):
+        return False
+    random_games = np.concatenate([run.test_games["score"] for run in baseline.finished])
+    runs = [run.test_games["score"] for run in learner.finished]
+    return len(runs) == len(learner.runs) and each_run_beats_random(runs, random_games)
 
 
 def _kind(comparison: Comparison, judged: list[Contender], undecided: list[Pair]) -> Kind:
@@ -47,6 +75,8 @@ def _kind(comparison: Comparison, judged: list[Contender], undecided: list[Pair]
         return "no runs"
     if not comparison.ranked_learners:
         return "only random"
+    if comparison.race and len(comparison.learners) > 1:
+        return "race"
     if not judged:
         return "one seed"
     if len(judged) == 1:

@@ -57,6 +57,11 @@ class Job:
     test: bool = True  # a search's trial never meets the test games
 
     @property
+    def names(self) -> tuple[str, str]:
+        """Of its contender."""
+        return self.game.name, self.agent.name
+
+    @property
     def label(self) -> str:
         return f"{self.game.name} / {self.agent.name} / seed {self.seed}"
 
@@ -85,8 +90,9 @@ class Job:
 
 @dataclass(frozen=True)
 class Outcome:
-    status: Literal["finished", "paused", "stopped", "diverged", "failed"]
+    status: Literal["finished", "paused", "stopped", "diverged", "failed", "timed"]
     message: str = ""
+    steps: int = 0  # that fit in the CPU time of a job that was only timed
 
     @property
     def is_failure(self) -> bool:

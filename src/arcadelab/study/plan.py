@@ -31,7 +31,7 @@ from arcadelab.study.library import STUDIES, find
 from arcadelab.study.memory import estimate_mb
 from arcadelab.study.opened_games import OpenedGame, open_game
 from arcadelab.study.overrides import SOURCE, Overrides
-from arcadelab.study.schema import MOST_RUNS, Evaluation, Options, Study
+from arcadelab.study.schema import MOST_RUNS, Evaluation, Options, Settle, Study
 from arcadelab.study.yaml_files import plain_mapping, read_mapping
 
 # `--set` gives these to each game and agent, so that it also outranks an entry's own.
@@ -94,8 +94,15 @@ class _Planner:
         misplaced = {key: place for key in self._values if (place := _right_place(key))}
         for key, place in misplaced.items():
             self._problems.add(layers.error(key, place))
+        if settle := self._overrides.take(["settle"], Settle.model_fields):
+            written = layers.values.get("settle")
+            layers = layers.under(SOURCE, {"settle": (written if isinstance(written, dict) else {}) | settle})
         with self._problems.collected():
-            return layers.without(misplaced).validate(Study)
+            checked = layers.without(misplaced).validate(Study)
+            is_unused = "settle" in layers.values and not checked.settling
+            if is_unused and (layers.origins.get("settle") == SOURCE or "seeds" not in self._from_above):
+                raise layers.error("settle", "would be ignored. It needs seeds: auto.")
+            return checked
         study = layers.valid_part(Study)
         if study is None:
             self._problems.raise_any()
@@ -114,7 +121,7 @@ class _Planner:
         """A job for each contender, still without its seed and folder."""
         game_entries, agent_entries = self._entries("games"), self._entries("agents")
         contenders = sum(entry.size for entry in game_entries) * sum(entry.size for entry in agent_entries)
-        _refuse_too_many(contenders * len(self.study.seeds), self._source)
+        _refuse_too_many(contenders * (len(self.study.seeds) or self.study.settle.max_seeds), self._source)
         games: list[ResolvedGame] = []
         for entry in game_entries:
             with self._problems.collected():
@@ -158,6 +165,7 @@ class _Planner:
             command=self._command,
             target_score=game.entry.target_score,
             published=[PublishedScore(**each.model_dump()) for each in game.entry.published],
+            score_range=game.entry.score_range or game.settings.score_range(),
             training_aids=sorted(game.settings.training_aids),
             game_entry=game.entry_name,
             agent_entry=agent.entry_name,
@@ -172,7 +180,7 @@ class _Planner:
     def claims(self, templates: Sequence[Job]) -> list[Claim]:
         if not self.study.claims:
             return []
-        jobs = {(job.game.name, job.agent.name): job for job in templates}
+        jobs = {job.names: job for job in templates}
         can_be_won = [name for name, game in self._games.items() if game.can_be_won]
         return resolve_claims(self.study.claims, Cast(jobs, self._contenders_as_written(), can_be_won), self._source)
 
@@ -189,8 +197,12 @@ class _Planner:
         return contenders
 
     def seeds_of(self, template: Job) -> Sequence[int]:
-        own = self._games[template.game.name].resolved.entry.seeds
-        return own if own and "seeds" not in self._from_above else self.study.seeds
+        """With `seeds: auto`, all that it may come to need."""
+        game = self._games[template.game.name].resolved
+        own = None if "seeds" in self._from_above else game.entry.seeds
+        if own and self.study.settling:
+            raise InputError(f"{game.source}: seeds: the study has seeds: auto, which sets them. Remove it.")
+        return own or self.study.seeds or range(self.study.settle.max_seeds)
 
 
 def _right_place(key: str) -> str | None:

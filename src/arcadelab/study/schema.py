@@ -1,11 +1,13 @@
 """The keys of a study file, and those of a game file that are not the game's own."""
 
+import re
 import unicodedata
+from collections.abc import Callable
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WrapValidator, model_validator
 
-from arcadelab.results.budget import Budget
+from arcadelab.results.budget import UNITS, Budget
 from arcadelab.settings import Count, NonNegative, Positive, Settings
 
 MOST_RUNS = 10_000
@@ -30,10 +32,24 @@ def counting_from(first: int) -> BeforeValidator:
             return seeds
         count = float(seeds) if isinstance(seeds, str) and seeds.isdecimal() else seeds
         if isinstance(count, bool) or not isinstance(count, int | float) or not 1 <= count <= MOST_RUNS or count % 1:
-            raise ValueError(f"give a count from 1 to {MOST_RUNS:,}, or a list such as [3, 4, 5]")
+            raise ValueError(
+                f"give a count from 1 to {MOST_RUNS:,}, a list such as [3, 4, 5], or for a whole study, auto"
+            )
         return list(range(first, first + int(count)))
 
     return BeforeValidator(seed_list)
+
+
+def or_auto(seeds: Any, validate: Callable[[Any], tuple[int, ...]]) -> tuple[int, ...]:
+    """`auto` fixes no seed, so it stands as none."""
+    return () if isinstance(seeds, str) and seeds.strip().casefold() == "auto" else validate(seeds)
+
+
+def _margin(written: Any) -> float | str:
+    text = str(written).strip()
+    if not re.fullmatch(r"(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})? ?%?", text, re.IGNORECASE):
+        raise ValueError("give 0 or more points, such as 50, or a percentage, such as 5%")
+    return text.replace(" ", "") if text.endswith("%") else float(text)
 
 
 def _distinct(seeds: tuple[int, ...]) -> tuple[int, ...]:
@@ -68,16 +84,20 @@ class Budgeted(Settings):
     """Budget in agent steps. Default: the game file's, or 150,000."""
     episodes: Count | None = None
     """Budget in training games, in place of `steps`."""
+    cpu_seconds: Annotated[float, Field(ge=0.1, le=1e8)] | None = None
+    """Budget in CPU time of training, in place of `steps`. Each agent is timed once, and gets the steps that fit."""
 
     @model_validator(mode="after")
     def _one_budget(self) -> Self:
-        if self.steps and self.episodes:
-            raise ValueError("steps and episodes are both set; keep one")
+        given = [unit for unit in UNITS if getattr(self, unit)]
+        if len(given) > 1:
+            raise ValueError(f"{given[0]} and {given[1]} are both set; keep one")
         return self
 
     @property
     def budget(self) -> Budget | None:
-        return Budget(steps=self.steps, episodes=self.episodes) if self.steps or self.episodes else None
+        given = self.model_dump(include=set[str](UNITS), exclude_none=True)
+        return Budget(**given) if given else None
 
 
 class Options(Settings):
@@ -93,6 +113,13 @@ class Options(Settings):
     """A run that takes no step for this long is killed and marked as failed."""
 
 
+class Settle(Settings):
+    max_seeds: int = Field(default=20, ge=3, le=1000)
+    """No agent gets more. A question that is still open then is unsettled."""
+    margin: Annotated[float | str, PlainValidator(_margin)] = "5%"
+    """A gap too small to matter: in points, or as a percentage of the gap from random play to the best mean."""
+
+
 class Study(Options, Budgeted):
     name: Name
     """Default: the file's name. The output goes to `results/<name>`."""
@@ -102,14 +129,20 @@ class Study(Options, Budgeted):
     """Each is a built-in name, a game file, a Gymnasium id or `module:id`, or an entry."""
     agents: Entries
     """Each is a name or an entry."""
-    seeds: Seeds = (0, 1, 2)
-    """A count, which means 0, 1, 2..., or a list."""
+    seeds: Annotated[Seeds, WrapValidator(or_auto)] = (0, 1, 2)
+    """A count, which means 0, 1, 2..., or a list. `auto` adds seeds until each game has a leader or a tie."""
+    settle: Settle = Settle()
+    """For `seeds: auto`. See Settle."""
     evaluation: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies defaults)
     """See Evaluation."""
     reuse: Annotated[list[Name], BeforeValidator(_as_list)] = []  # noqa: RUF012
     """Output folders of other studies. A finished run there with the same identity is copied, not trained."""
     claims: Annotated[list[Any], BeforeValidator(_as_list)] = []  # noqa: RUF012
     """Statements for the report to judge. See Claim."""
+
+    @property
+    def settling(self) -> Settle | None:
+        return None if self.seeds else self.settle
 
 
 class Published(Settings):
@@ -133,6 +166,8 @@ class GameEntry(Budgeted):
     """Only in a study's entry: this game's own, in place of the study's."""
     target_score: float | None = None
     """The report gives the steps and CPU time that each agent needs to reach it."""
+    score_range: tuple[float | None, float | None] | None = None
+    """The lowest and the highest score that a game can give, with `null` for no limit. No interval runs outside."""
     published: list[Published] = []  # noqa: RUF012
     """Others' scores, each with a `label`, `score` and `source`. The report draws them as reference lines."""
 

@@ -3,6 +3,9 @@
 import traceback
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import gymnasium as gym
@@ -25,6 +28,7 @@ from arcadelab.study.probe import task_of
 from arcadelab.study.sources import edits_since
 from arcadelab.training.evaluation import Evaluator
 from arcadelab.training.loop import Diverged, Paused, Stopped, Training
+from arcadelab.training.pacing import Paced, Pilot
 from arcadelab.training.recorder import Recorder
 from arcadelab.training.seeds import seed_globals, training_seed
 from arcadelab.training.stored_spaces import space_to_json
@@ -45,11 +49,16 @@ def carry_out(job: Job, should_stop: Callable[[], bool] = lambda: False) -> Outc
             raise InputError(f"since this command began, or on this machine, {in_words(edits)}. Run it again.")
         if job.game.spec is not None:
             gym.registry.setdefault(job.game.spec.id, job.game.spec)
-        if job.test and (job.folder / RECORD).exists() and read_record(job.folder).status == "finished":
+        if job.budget.lacks_steps:
+            with TemporaryDirectory() as scratch:
+                _Run(replace(job, folder=Path(scratch)), should_stop, stop_if_asked).complete()
+        elif job.test and (job.folder / RECORD).exists() and read_record(job.folder).status == "finished":
             test_again(job, stop_if_asked, should_stop)
         else:
             with closing(_Run(job, should_stop, stop_if_asked)) as run:
                 run.complete()
+    except Paced as paced:
+        return Outcome("timed", steps=paced.steps)
     except Stopped as stop:
         return Outcome("paused" if isinstance(stop, Paused) else "stopped")
     except Diverged as error:
@@ -86,7 +95,7 @@ class _Run:
         self._training: Training | None = None
         if settings.learns:
             parts = (self._agent, self._env, self._evaluator, self._recorder, self._checkpoints)
-            self._training = Training(job, *parts, should_stop)
+            self._training = (Pilot if job.budget.lacks_steps else Training)(job, *parts, should_stop)
             if state:
                 self._training.restore(state)
         self._recorder.write_record(durable=True)

@@ -118,6 +118,7 @@ def plan_search(
         pinned = {side: _pinned(given, recipe, side) for side in SIDES}
         found = _space(space, dimensions, pinned, recipe, f"{source}: space")
         _check_grid(checked, found, source)
+        _check_race(checked, found, recipe, source)
         agents.append(
             AgentSearch(recipe.agent.name, EntryPair(game | pinned["game"], entry | pinned["agent"]), recipe, found)
         )
@@ -224,3 +225,11 @@ def _check_grid(search: Search, space: list[Dimension], source: str) -> None:
             raise InputError(f"{source}: space: {dimension.name}: a grid needs a list of values, or a range's step.")
     if math.prod(dimension.size or 1 for dimension in space) > MOST_RUNS:
         raise InputError(f"{source}: space: the grid is over the limit of {MOST_RUNS:,} points. List fewer values.")
+
+
+def _check_race(search: Search, space: list[Dimension], recipe: Job, source: str) -> None:
+    rules = [each.name for each in space if each.side == "game" and each.key not in recipe.game.settings.training_aids]
+    if rules and search.confirm.settling:
+        raise InputError(
+            f"{source}: confirm.seeds: {rules[0]} changes the game, so its scores cannot race. Give a count."
+        )

@@ -107,7 +107,8 @@ def _describe(plan: SearchPlan, stores: Sequence[TrialStore]) -> SearchRecord:
         command=plan.command,
         game=plan.game_name,
         steps=plan.steps,
-        confirm_seeds=list(search.confirm.seeds),
+        confirm_seeds=list(search.confirm.possible_seeds),
+        is_raced=search.confirm.settling is not None,
         pruner=search.chosen_pruner,
         agents=[
             AgentTrials(name=each.agent.name, space=[one.axis for one in each.agent.space], trials=each.trials)

@@ -2,12 +2,13 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, WrapValidator, model_validator
 
 from arcadelab.settings import Count, Positive, Settings
-from arcadelab.study.schema import MOST_RUNS, Entries, Name, Options, Seeds, counting_from
+from arcadelab.study.schema import MOST_RUNS, Entries, Name, Options, Seeds, Settle, counting_from, or_auto
 
 DEFAULT_TRIALS = 30
+_FIRST_FRESH_SEED = 2000
 Pruner = Literal["hyperband", "halving", "median", "none"]
 
 
@@ -40,10 +41,26 @@ class Range(Settings):
 class Confirm(Settings):
     top: int = Field(default=3, ge=1, le=100)
     """How many of the best trials are trained again, beside the recipe."""
-    seeds: Annotated[Seeds, counting_from(2000)] = (2000, 2001, 2002, 2003, 2004)
-    """A count, which means 2000, 2001..., or a list."""
+    seeds: Annotated[Seeds, counting_from(_FIRST_FRESH_SEED), WrapValidator(or_auto)] = (2000, 2001, 2002, 2003, 2004)
+    """A count, which means 2000, 2001..., or a list. `auto` races the candidates until one leads or they tie."""
+    settle: Settle = Settle()
+    """For `seeds: auto`, as in a study."""
     steps: Count | None = None
     """Budget of each run, here and in best.yaml. Default: that of the trials."""
+
+    @property
+    def settling(self) -> Settle | None:
+        return None if self.seeds else self.settle
+
+    @property
+    def possible_seeds(self) -> tuple[int, ...]:
+        return self.seeds or tuple(range(_FIRST_FRESH_SEED, _FIRST_FRESH_SEED + self.settle.max_seeds))
+
+    @model_validator(mode="after")
+    def _settle_has_a_use(self) -> Self:
+        if self.seeds and "settle" in self.model_fields_set:
+            raise ValueError("settle would be ignored. It needs seeds: auto")
+        return self
 
 
 class Search(Options):
@@ -92,7 +109,7 @@ class Search(Options):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        if shared := set(self.seeds) & set(self.confirm.seeds):
+        if shared := set(self.seeds) & set(self.confirm.possible_seeds):
             raise ValueError(f"confirm.seeds: the trials use seed {min(shared)} too. Choose fresh ones")
         if self.cost and self.chosen_pruner != "none":
             raise ValueError("pruner: a pruned trial has no cost to compare. Use none, or remove cost")

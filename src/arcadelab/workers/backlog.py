@@ -9,11 +9,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from arcadelab import machine
 from arcadelab.errors import InputError
 from arcadelab.paths import user_path
+from arcadelab.results.checkpoints import Checkpoints
 from arcadelab.results.files import CHECKPOINTS, RECORD, TENSORBOARD, WORKER_LOG
 from arcadelab.results.folder import next_set_aside
-from arcadelab.results.identity import Change, Identity, identity_of, in_words
+from arcadelab.results.identity import TIMED_STEPS, Change, Identity, identity_of, in_words
+from arcadelab.results.locks import LOCK
 from arcadelab.results.membership import read_membership
 from arcadelab.results.record import RunRecord, write_record
 from arcadelab.results.storage import RunFiles, find_runs
@@ -71,7 +74,7 @@ class Backlog:
         for stored in self._other_runs.get(_key(job.identity), ()):
             standing = standing_of(job, stored)
             can_be_checked = stored.record.sources is not None or not has_code_or_data
-            if standing.state in ("finished", "untested") and can_be_checked and _has_our_precision(job, stored.record):
+            if standing.state in ("finished", "untested") and can_be_checked and _ran_as_here(job, stored.record):
                 yield Item(job, standing_of(job), stored, standing, is_reused=True)
 
     @cached_property
@@ -81,7 +84,8 @@ class Backlog:
     @cached_property
     def _other_runs(self) -> dict[str, list[RunFiles]]:
         folders = [path for path in map(user_path, self._reuse) if path.is_dir()]
-        return _by_key(run for top in studies_without_trials(folders) for run in find_runs(top))
+        found = (run for top in studies_without_trials(folders) for run in find_runs(top))
+        return _by_key(run for run in found if not run.folder.resolve().is_relative_to(self._out.resolve() / "runs"))
 
     def _refuse_foreign_files(self) -> None:
         """Without a readable run.json, only our own log or list shows that a run's files are ours."""
@@ -132,7 +136,7 @@ def edit_error(out: Path, what: str, changes: Sequence[Change]) -> InputError:
 def _key(identity: Identity) -> str:
     """Narrows the search. The paths of data files may differ, and the sources may not have been recorded."""
     free = [key for key in identity.settings if key.startswith(("game.kwargs", "game.rom"))]
-    return identity.of_training.without(free).without_sources().key
+    return identity.of_training.without([*free, TIMED_STEPS]).without_sources().key
 
 
 def _by_key(runs: Iterable[RunFiles]) -> dict[str, list[RunFiles]]:
@@ -143,8 +147,10 @@ def _by_key(runs: Iterable[RunFiles]) -> dict[str, list[RunFiles]]:
     return found
 
 
-def _has_our_precision(job: Job, record: RunRecord) -> bool:
+def _ran_as_here(job: Job, record: RunRecord) -> bool:
     """Whether it ran as the job would on this machine."""
+    if job.budget.cpu_seconds and record.hardware.get("cpu") != machine.hardware()["cpu"]:
+        return False
     if job.agent.record.precision != "bfloat16":
         return True
     from arcadelab.agents.build import precision_used  # it loads torch
@@ -160,6 +166,17 @@ def _move_run(folder: Path, target: Path) -> None:
             (folder / name).rename(target / name)
 
 
+def discard_run(folder: Path) -> None:
+    """Of a run that has never counted. Any file of the user's stays."""
+    Checkpoints(folder).drop()
+    for path in (*folder.glob(f"{TENSORBOARD}/events.out.*"), *(folder / name for name in (*RUN_FILES, LOCK))):
+        if path.is_file():
+            path.unlink()
+    for empty in (folder / TENSORBOARD, folder, folder.parent):
+        with suppress(OSError):
+            empty.rmdir()
+
+
 def _take_over(item: Item, source: RunFiles) -> Job:
     """Make a stored run the job's own: in its folder, under its names, and with its sources."""
     job, stored = item.job, source.record
@@ -172,7 +189,7 @@ def _take_over(item: Item, source: RunFiles) -> Job:
     if not item.source:
         context = context.model_copy(update={"command": stored.context.command})  # the one that trained it
     labels = {"game": job.game.record, "agent": job.agent.record, "sources": job.game.sources, "context": context}
-    record = stored.as_asked().model_copy(update=labels).run_in(stored.agent.precision)
+    record = stored.as_asked().model_copy(update=labels | {"budget": job.budget}).run_in(stored.agent.precision)
     if item.source:
         _copy_files(source, job.folder)
     if item.source or record != stored:

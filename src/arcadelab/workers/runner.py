@@ -55,6 +55,9 @@ class Observer:
     def ended(self, job: Job, outcome: Outcome) -> None:
         pass
 
+    def racing(self, rows: Sequence[Sequence[str]], runs_left: int, seconds_left: float | None) -> None:
+        """Called every moment under `seeds: auto`, with each agent's place, and the most that is left to do."""
+
     def drawing(self, done: int, total: int) -> None:
         """Called as the report's figures are drawn."""
 

@@ -1,7 +1,7 @@
 name: released
 games: [CartPole-v1]
 agents:
-  - {agent: qrdqn, net_arch: [4], learning_starts: 50, n_quantiles: 2}
+  - {agent: qrdqn, net_arch: [4], learning_starts: 50, n_quantiles: 2, adam_epsilon: 1e-8}
   - {agent: ppo, net_arch: [4], precision: bfloat16}
 seeds: 1
 steps: 200

@@ -41,6 +41,9 @@ class FroggerSettings(AtariSettings):
     retreat_penalty: Weight = 0.0
     """Taken from the reward for each step in which the stick is pulled down."""
 
+    def score_range(self) -> tuple[float, None]:
+        return 0, None
+
     def pressed_frames(self) -> int:
         return self.frame_skip if self.stick == "held" else max(_FRAMES_PER_STICK_READING, self.frame_skip // 2)
 

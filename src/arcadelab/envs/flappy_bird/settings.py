@@ -33,6 +33,9 @@ class FlappyBirdSettings(PixelSettings):
     max_pipes: Count = 1000
     """The game is cut off, as a success, after this many pipes."""
 
+    def score_range(self) -> tuple[float, float]:
+        return 0, self.max_pipes
+
     def pressed_frames(self) -> int:
         return 1 if self.flap == "tapped" else self.frame_skip
 

@@ -49,6 +49,11 @@ class _Game(_Rewards):
     actions: Literal[4, 6] = 4
     """4: nothing, left, right and fire. 6 adds firing while moving left or right."""
 
+    def score_range(self) -> tuple[float, float]:
+        """The frame that wins may hit every rock."""
+        largest = max(radius for _, _, radius in rules.ROCK_KINDS)
+        return 0, rules.WINNING_SCORE + rules.ROCKS * rules.POINTS_PER_RADIUS * largest
+
     def for_people(self) -> GameSettings:
         return super().for_people().model_copy(update={"actions": 6})
 

@@ -11,6 +11,7 @@ from arcadelab.report.plots import (
     forgetting,
     learning,
     profiles,
+    race,
     scores,
     varied,
 )
@@ -19,6 +20,7 @@ from arcadelab.stats.comparisons import Comparison
 PLOTS: tuple[Callable[[Comparison], Iterable[Figure]], ...] = (
     learning.plot,
     scores.plot,
+    race.plot,
     profiles.plot,
     varied.plot,
     costs.plot,

@@ -14,7 +14,7 @@ from arcadelab.report.plots.drawing import Reference, batches, draw_references, 
 from arcadelab.report.styles import style_of
 from arcadelab.stats.contenders import Contender
 from arcadelab.stats.curves import Curve, mean_curve
-from arcadelab.stats.intervals import Estimate, Floats
+from arcadelab.stats.intervals import Estimate, Floats, within
 from arcadelab.stats.runs import RunData
 
 HELD = "A seed that has ended keeps its last value in the mean."
@@ -58,6 +58,7 @@ class CurvePlot:
     x_label: str
     y_label: str
     logarithmic: bool = False
+    of_scores: bool = False  # so that its bands stay within those that the game can give
 
     def figures(self, found: Sequence[Bundle], lines: Sequence[Reference] = ()) -> Iterator[Figure]:
         if not found:
@@ -86,6 +87,8 @@ class CurvePlot:
             axes.add_collection(LineCollection(seeds, colors=colour, linewidths=0.5, alpha=0.15 if crowded else 0.28))
             if bundle.averaged:
                 x, mean = bundle.mean(geometric=axes.get_yscale() == "log")
+                if self.of_scores:
+                    mean = within(mean, *bundle.contender.setup.score_range)
                 axes.fill_between(x, mean.low, mean.high, color=colour, alpha=0.09 if crowded else 0.14, linewidth=0)
                 lone_point = marker if len(x) == 1 else ""
                 axes.plot(x, mean.value, color=colour, linestyle=dashes, marker=lone_point, zorder=3)

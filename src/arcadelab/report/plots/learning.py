@@ -15,6 +15,7 @@ BY_STEPS = CurvePlot(
     "Bold lines are means over n seeds, bands their 95% intervals, and faint lines single seeds.",
     "Agent steps",
     "Validation score",
+    of_scores=True,
 )
 BY_TIME = CurvePlot(
     "learning-cpu",
@@ -22,6 +23,7 @@ BY_TIME = CurvePlot(
     f"Read upward from any time to compare the agents at equal cost. {HELD}",
     "CPU time of training (s)",
     "Validation score",
+    of_scores=True,
 )
 
 

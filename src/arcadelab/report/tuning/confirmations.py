@@ -5,11 +5,19 @@ from functools import cached_property
 from pathlib import Path
 
 from arcadelab.report.adapter import contenders_of, names_in_study
+from arcadelab.report.race_words import race_outcome
 from arcadelab.report.verdicts import seeds_to_settle
 from arcadelab.report.wording import counted, listed, one_line, spell
 from arcadelab.results.reading import read_results
-from arcadelab.results.searches import CONFIRM, RECIPE_TRIAL, AgentTrials, SearchRecord, read_search
+from arcadelab.results.searches import (
+    RECIPE_TRIAL,
+    AgentTrials,
+    SearchRecord,
+    confirmation_folder,
+    read_search,
+)
 from arcadelab.results.trials import studies_without_trials
+from arcadelab.stats.comparisons import Comparison
 from arcadelab.stats.contenders import Contender
 from arcadelab.stats.pairs import Pair, compare_pairs
 
@@ -25,10 +33,17 @@ class Confirmation:
     contenders: dict[int, Contender]  # by trial
 
     @cached_property
+    def comparison(self) -> Comparison:
+        return Comparison(self.agent.name, list(self.contenders.values()))
+
+    @cached_property
     def against_recipe(self) -> dict[int, Pair]:
         """The winner was chosen among these same trained runs, so the correction covers every candidate."""
         recipe = self.contenders.get(RECIPE_TRIAL)
         numbers = {contender: number for number, contender in self.contenders.items() if contender is not recipe}
+        if recipe and (race := self.comparison.race):
+            gaps = {each: race.difference(each.name, recipe.name) for each in numbers}
+            return {numbers[each]: Pair(each, recipe, gap, gap.low > 0 or gap.high < 0) for each, gap in gaps.items()}
         return {
             numbers[each.first]: each for each in compare_pairs([(one, recipe) for one in numbers] if recipe else [])
         }
@@ -49,6 +64,12 @@ class Confirmation:
             return f"not confirmed yet, so the values of its {counted(len(agent.trials), 'trial')} are no result."
         if agent.winner is None or agent.winner not in self.contenders:
             return "no candidate finished on every fresh seed, so there is no winner."
+        if (race := self.comparison.race) and self.comparison.rule and len(self.contenders) > 1:
+            helped = (
+                "tuning is not shown to beat the recipe" if agent.winner == RECIPE_TRIAL else "tuning beats the recipe"
+            )
+            outcome = race_outcome(race, self.comparison.rule.max_seeds)
+            return f"{helped} on fresh seeds: {outcome}. {self._scores(agent.winner)}"
         if agent.winner == RECIPE_TRIAL:
             rival = next((number for number in self.contenders if number != RECIPE_TRIAL), None)
             other = "No other trial finished." if rival is None else self._scores(rival)
@@ -92,14 +113,11 @@ class Confirmation:
 
 def read_confirmations(folder: Path) -> list[Confirmation]:
     """One for each agent of the search in this folder."""
-    search, study = read_search(folder), folder / CONFIRM
-    found = {}
-    if study.is_dir() and studies_without_trials([study]):
-        for contender in contenders_of(read_results([study])):
-            if runs := [run for run in contender.runs if run.seed in search.confirm_seeds]:
-                found[names_in_study(contender)] = replace(contender, runs=runs)
-    confirmations = []
+    search, confirmations = read_search(folder), []
+    studies = {agent.name: confirmation_folder(folder, agent.name, is_raced=search.is_raced) for agent in search.agents}
+    by_study = {study: _contenders_in(study, search) for study in set(studies.values())}
     for agent in search.agents:
+        found = by_study[studies[agent.name]]
         contenders = {
             each.trial: replace(found[each.game, each.agent], name=trial_name(each.trial))
             for each in agent.candidates
@@ -107,3 +125,11 @@ def read_confirmations(folder: Path) -> list[Confirmation]:
         }
         confirmations.append(Confirmation(search, agent, contenders))
     return confirmations
+
+
+def _contenders_in(study: Path, search: SearchRecord) -> dict[tuple[str, str], Contender]:
+    found = {}
+    for contender in contenders_of(read_results([study])) if study.is_dir() and studies_without_trials([study]) else ():
+        if runs := [run for run in contender.runs if run.seed in search.confirm_seeds]:
+            found[names_in_study(contender)] = replace(contender, runs=runs)
+    return found

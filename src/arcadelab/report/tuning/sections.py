@@ -53,12 +53,16 @@ def tuning_sections(confirmations: Sequence[Confirmation]) -> list[Section]:
 
 
 def _method(search: SearchRecord) -> str:
+    if search.is_raced:
+        choice = "raced on fresh seeds, by their test games. The recipe stays the winner unless it is put out."
+    else:
+        seeds = counted(len(search.confirm_seeds), "fresh seed")
+        choice = f"trained again on {seeds}. Their validation games chose the winner. No choice was made on test games."
     return (
         f"Each trial trained on {search.game} for {counted(search.steps, 'step')} with "
         f"{counted(len(search.seeds), 'seed')} (sampler: {search.sampler}, pruner: {search.pruner}). Its search value "
         f"is {_OBJECTIVES[search.objective]}. The best value of a search is partly luck, so the best trials and the "
-        f"recipe, which is the untuned settings, trained again on {counted(len(search.confirm_seeds), 'fresh seed')}. "
-        "Their validation games chose the winner. No choice was made on test games."
+        f"recipe, which is the untuned settings, {choice}"
     )
 
 

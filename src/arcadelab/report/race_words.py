@@ -1,0 +1,53 @@
+"""A race in words, for the verdict, the report's table and the terminal."""
+
+from arcadelab.report.wording import counted, listed, spell
+from arcadelab.stats.race import Drop, Race
+
+
+def race_outcome(race: Race, max_seeds: int) -> str:
+    """Of a race between two or more agents."""
+    first, *others = race.left or [""]
+    if not race.left:
+        return "every agent failed, so there is no verdict"
+    if race.outcome == "open":
+        more = listed([f"{name} ({seeds})" for name, seeds in race.wanted.items()], most=6)
+        return f"the race is still open between {listed(race.left)}; the next look needs more seeds of {more}"
+    seeds = counted(race.used[first], "seed")
+    if race.outcome == "leader":
+        return f"{first} leads after {seeds}{_last_rival(race)}"
+    if race.outcome == "tie":
+        margin = spell(race.looks[-1].margin)
+        return f"{listed(race.left, most=6)} tie within {margin} after {seeds}; choose {_recommended(race)}"
+    reason = f"the limit of {seeds}" if race.used[first] >= max_seeds else f"{seeds}, as more would hardly settle it"
+    if not others:
+        return f"{first} is the only agent that finished, which is not settled as a lead"
+    gap = spell(race.difference(first, others[0]))
+    return f"not settled between {listed(race.left, most=6)} at {reason}; {first} is ahead of {others[0]} by {gap}"
+
+
+def _last_rival(race: Race) -> str:
+    drops = [drop for drop in race.dropped.values() if drop.reason == "beaten" and drop.by[0] == race.leader]
+    if not drops:
+        return ""
+    closest = min(drops, key=lambda drop: drop.difference.value)
+    return f", and beats {closest.agent} by {spell(closest.difference)}"
+
+
+def _recommended(race: Race) -> str:
+    return f"{race.recommended}, the cheapest" if race.recommends_by_cost else str(race.recommended)
+
+
+def place_in(race: Race, name: str) -> str:
+    if drop := race.dropped.get(name):
+        return f"out after {counted(race.used[name], 'seed')}: {_reason(drop)}"
+    if race.outcome == "tie":
+        return "tied, and recommended" if name == race.recommended else "tied"
+    return "leader" if race.outcome == "leader" else "in"
+
+
+def _reason(drop: Drop) -> str:
+    if drop.reason == "failed":
+        return "its runs failed"
+    if drop.reason == "outnumbered":
+        return f"{listed(drop.by)} each beat it in a 95% test"
+    return f"{drop.by[0]} beats it by {spell(drop.difference)}"

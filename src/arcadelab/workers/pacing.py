@@ -1,0 +1,44 @@
+"""Giving each contender with a budget of CPU time its number of steps: once, and the same for all its seeds."""
+
+from dataclasses import replace
+
+from arcadelab.errors import InputError
+from arcadelab.results.storage import RunFiles
+from arcadelab.results.stored_claims import Names
+from arcadelab.study.job import Job
+from arcadelab.study.plan import Plan
+from arcadelab.workers.backlog import Backlog, discard_run
+from arcadelab.workers.pools import Pool
+from arcadelab.workers.runner import Observer, collect
+
+_PILOTS = ".pilots"
+
+
+def paced(plan: Plan, backlog: Backlog, pool: Pool | None, observer: Observer) -> Plan:
+    """A contender keeps the steps that any of its runs has. The others are timed. The caller holds the folder."""
+    steps: dict[Names, int] = {}
+    for item in backlog.items:
+        if item.standing.can_go_on and (stored := (item.source or RunFiles(item.job.folder)).record.budget.steps):
+            steps.setdefault(item.job.names, stored)
+    untimed = {job.names: job for job in reversed(plan.jobs) if job.budget.lacks_steps and job.names not in steps}
+    if untimed and pool:
+        observer.note("Timing each agent for a few seconds, to turn cpu_seconds into steps.")
+        steps |= _timed(plan, list(untimed.values()), pool)
+    jobs = [
+        replace(job, budget=job.budget.with_steps(steps[job.names])) if job.budget.lacks_steps else job
+        for job in plan.jobs
+    ]
+    return replace(plan, jobs=jobs)
+
+
+def _timed(plan: Plan, jobs: list[Job], pool: Pool) -> dict[Names, int]:
+    pilots = [replace(job, folder=plan.out / _PILOTS / str(number)) for number, job in enumerate(jobs)]
+    futures, ended = {pool.submit(job): job for job in pilots}, []
+    while futures:
+        ended += collect(futures, Observer())
+    for job in pilots:
+        discard_run(job.folder)
+    for job, outcome in ended:
+        if not outcome.steps:
+            raise InputError(f"{job.label}: cpu_seconds: it could not be timed: {outcome.message}")
+    return {job.names: outcome.steps for job, outcome in ended}

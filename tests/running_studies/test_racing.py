@@ -1,0 +1,173 @@
+"""`seeds: auto`, on a pool whose runs take no time and end in any order."""
+
+import json
+import random
+from concurrent.futures import Future
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+import arcadelab
+from arcadelab.cli.main import app
+from arcadelab.errors import InputError
+from arcadelab.report import build
+from arcadelab.results.logs import RunLogs
+from arcadelab.results.record import write_record
+from arcadelab.study.job import Outcome
+from arcadelab.workers import runner
+
+MEANS = {"random": 0, "dqn": 100, "ppo": 97, "a2c": 20}
+STUDY = {"games": "CartPole-v1", "agents": list(MEANS), "seeds": "auto", "evaluation": {"test_episodes": 2}}
+STUDY |= {"settle": {"margin": 0}}
+
+
+class Killed(BaseException):
+    pass
+
+
+class ShuffledPool:
+    def __init__(self):
+        self.size, self.means, self.spread, self.fails = 1, MEANS, 2.0, lambda job: False
+        self.trained, self.under_way, self.kill_after, self.busiest = [], {}, None, 0
+        self.chance = random.Random(0)
+
+    def submit(self, job):
+        future = Future()
+        self.under_way[future] = job
+        self.busiest = max(self.busiest, len(self.under_way))
+        job.folder.mkdir(parents=True, exist_ok=True)
+        write_record(job.folder, job.record, durable=False)
+        return future
+
+    def wait(self, futures, *_):
+        if len(self.trained) == self.kill_after:
+            raise Killed
+        future = self.chance.choice(list(self.under_way))
+        future.set_result(self.finish(self.under_way.pop(future)))
+        return {future}, None
+
+    def finish(self, job):
+        self.trained.append((job.agent.name, job.seed))
+        if self.fails(job):
+            write_record(job.folder, job.record.model_copy(update={"status": "failed"}), durable=False)
+            return Outcome("diverged", "NaN")
+        luck = np.random.default_rng([job.seed, *job.agent.name.encode()]).standard_normal()
+        score = self.means[job.agent.name] + self.spread * luck
+        logs = RunLogs(job.folder)
+        logs.rewind()
+        logs.evaluations.append({"phase": "test", "step": 1, "episode": n, "score": score} for n in range(2))
+        facts = {"status": "finished", "cpu_seconds": 1.0 + (job.agent.name == "dqn"), "wall_seconds": 60.0}
+        write_record(job.folder, job.record.model_copy(update=facts), durable=False)
+        return Outcome("finished")
+
+    def close(self):
+        self.under_way.clear()
+
+
+@pytest.fixture
+def pool(monkeypatch, tmp_path):
+    pool = ShuffledPool()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(runner, "LocalPool", lambda size: pool)
+    monkeypatch.setattr(runner, "wait", pool.wait)
+    monkeypatch.setattr(build, "figure_files", lambda figure: {".png": b"", ".pdf": b""})
+    return pool
+
+
+def run(out="out", **changes):
+    summary = arcadelab.run_study({key: value for key, value in (STUDY | changes).items() if value}, out)
+    (verdict,) = pd.read_csv(Path(out, "verdicts.csv")).itertuples()
+    return summary.set_index("agent").seeds.to_dict(), verdict
+
+
+def folders(out):
+    return sorted(path.relative_to(out) for path in Path(out).rglob("seed-*"))
+
+
+def test_seeds_go_to_the_agents_in_contention_until_one_leads(pool):
+    seeds, verdict = run()
+    assert (verdict.outcome, verdict.leader) == ("leader", "dqn")
+    assert seeds["random"] == seeds["a2c"] == 3 < seeds["dqn"] == seeds["ppo"] < 20
+    assert len(pool.trained) == sum(seeds.values())
+    assert f"dqn leads after {seeds['dqn']} seeds, and beats ppo by" in verdict.text
+    report = Path("out/report/report.md").read_text()
+    assert "out after 3 seeds: dqn beats it" in report and "cartpole-v1-race.png" in report
+    assert run() == (seeds, verdict)
+    assert len(pool.trained) == sum(seeds.values())
+
+
+def test_any_number_of_workers_and_any_kill_give_the_same_runs_and_verdict(pool):
+    alone = run("alone")
+    pool.size = 7
+    for runs in (5, 11, 6):
+        pool.kill_after = len(pool.trained) + runs
+        with pytest.raises(Killed):
+            run("many")
+    pool.kill_after = None
+    assert run("many") == alone
+    assert folders("many") == folders("alone")
+    assert pool.busiest == 7
+
+
+def test_equal_agents_tie_and_the_cheaper_is_recommended(pool):
+    pool.means = MEANS | {"ppo": 100}
+    _, verdict = run(settle=None)
+    assert verdict.outcome == "tie" and pd.isna(verdict.leader)
+    assert "choose ppo, the cheapest" in verdict.text
+    seeds, verdict = run("strict", settle={"margin": 0, "max_seeds": 5})
+    assert (verdict.outcome, seeds["dqn"]) == ("unsettled", 5)
+
+
+def test_failed_runs_cannot_help_an_agent(pool):
+    pool.fails = lambda job: job.agent.name == "dqn" and job.seed % 2
+    with pytest.warns(RuntimeWarning, match="failed: NaN"):
+        _, verdict = run()
+    assert verdict.leader == "ppo"
+
+
+def test_a_claim_gets_seeds_after_its_contender_is_out(pool):
+    seeds, _ = run(claims={"claim": "A2C is near 20", "of": "a2c", "above": 17, "below": 23})
+    assert 3 < seeds["a2c"] < 20
+    assert f"| {seeds['a2c']} | supported |" in Path("out/report/report.md").read_text()
+
+
+def test_it_continues_a_fixed_study_and_says_that_seeds_were_added(pool):
+    pool.spread = 4.0
+    _, verdict = run(seeds=3, settle=None)
+    assert verdict.outcome == "unsettled" and "try seeds: auto" in verdict.text
+    seeds, verdict = run()
+    assert len(pool.trained) == sum(seeds.values())
+    assert "seeds were added after a verdict on 3 was seen" in verdict.text
+    assert "seeds were added" not in run("fresh")[1].text
+
+
+def test_the_terminal_follows_the_race_and_an_export_keeps_its_verdict(pool):
+    Path("study.yaml").write_text(json.dumps(STUDY | {"steps": 2000}))
+
+    def printed(*arguments):
+        return CliRunner().invoke(app, arguments, catch_exceptions=False).stdout
+
+    assert "At least: 12 runs, 18,000 steps\nAt most: 63 runs, 120,000 steps" in printed(
+        "run", "study.yaml", "--dry-run"
+    )
+    assert "a2c: out after 3 seeds: dqn beats it by" in (text := printed("run", "study.yaml"))
+    assert "At most 34 runs are left, or about 34:00." in text
+    printed("export", "results/study", "--out", "shared", "--tables")
+    assert pd.read_csv("results/study/verdicts.csv").text[0] in printed("report", "shared")
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"seeds": 3}, "settle: would be ignored. It needs seeds: auto"),
+        ({"settle": {"margin": "-1"}}, "settle.margin: give 0 or more points"),
+        ({"settle": {"max_seeds": 2}}, "settle.max_seeds: should be greater"),
+        ({"games": [{"game": "CartPole-v1", "seeds": 2}]}, "seeds: the study has seeds: auto"),
+    ],
+)
+def test_bad_input_is_refused(pool, changes, message):
+    with pytest.raises(InputError, match=message):
+        run(**changes)
