@@ -89,7 +89,7 @@ def test_the_account_gives_the_verdicts_on_the_claims(study):
 @pytest.mark.parametrize("study", RECORDED)
 def test_a_recorded_study_holds_every_run_of_its_file_and_no_other(study):
     jobs = make_plan(study, REFERENCE / study).jobs
-    assert [item.standing.state for item in Backlog(jobs, REFERENCE / study).items] == ["finished"] * len(
+    assert [item.found.state for item in Backlog(jobs, REFERENCE / study).items] == ["finished"] * len(
         results(study).each
     )
     stored, fresh = pd.read_csv(REFERENCE / study / "summary.csv"), summarize(results(study))

@@ -12,7 +12,7 @@ RUNS = Path("results/study/runs/mine")
 
 def test_cpu_seconds_become_steps_once_per_contender(project, monkeypatch):
     ticks = count()
-    monkeypatch.setattr("arcadelab.training.pacing._FEWEST_SECONDS", 0.5)
+    monkeypatch.setattr("arcadelab.training.pilot._FEWEST_SECONDS", 0.5)
     # A clock that only the game moves: a step costs a hundredth of a second.
     project.edit("my_game.py", "        return points()", "        quirky.tick()\n        return points()")
     clock = {"now": 0.0}

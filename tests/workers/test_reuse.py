@@ -27,7 +27,7 @@ def jobs(out, game="CartPole-v1", agent=AGENT, **study):
 def reused(jobs, *folders):
     """The state of each run that would be taken from the folders."""
     backlog = Backlog(jobs, jobs[0].folder.parents[3], list(map(str, folders)))
-    return [item.standing.state for item in backlog.items if item.is_reused]
+    return [item.found.state for item in backlog.items if item.is_reused]
 
 
 def test_a_reused_run_equals_a_trained_one_and_takes_its_new_names(trained, tmp_path):

@@ -100,7 +100,7 @@ def _flags(workers: int | None, scheduler: str | None, retrain: bool, harmless_e
 def _carry_out(plan: "Plan", flags: "Flags", dry_run: bool) -> None:
     from arcadelab.cli import printing
     from arcadelab.cli.progress import watching
-    from arcadelab.running.folder import survey
+    from arcadelab.running.run_list import survey
     from arcadelab.running.study import carry_out_plan
 
     if dry_run:

@@ -40,7 +40,7 @@ def _print_settings(title: str, values: dict[str, Any], indent: str) -> None:
 def print_plan(plan: Plan, backlog: Backlog) -> None:
     states: dict[tuple[str, str], Counter[str]] = {}
     for item in backlog.items:
-        state = "to reuse" if item.is_reused else item.standing.state
+        state = "to reuse" if item.is_reused else item.found.state
         states.setdefault((item.job.game.name, item.job.agent.name), Counter())[state] += 1
     firsts = plan.jobs[: len(states)]
     for name, group in groupby(firsts, lambda job: job.record.game.name):
@@ -65,24 +65,22 @@ def print_plan(plan: Plan, backlog: Backlog) -> None:
 
 
 def _print_costs_of_a_race(plan: Plan, backlog: Backlog) -> None:
-    from arcadelab.running.standings import Standings
+    from arcadelab.running.race_state import RaceState
 
-    standings, pending = Standings(plan), {job.folder for job in backlog.pending}
+    race, pending = RaceState(plan), {job.folder for job in backlog.pending}
     for item in backlog.items:
         if item.job.folder not in pending:
-            standings.add(
-                replace(item.job, folder=item.source.folder if item.source else item.job.folder), failed=False
-            )
-    look = standings.look()
+            race.add(replace(item.job, folder=item.source.folder if item.source else item.job.folder), failed=False)
+    needs = race.needs()
     settle = plan.study.settle
     print(f"\nSeeds: auto, up to {settle.max_seeds}, with a margin of {settle.margin}, in {plan.out}")
-    for bound, jobs in (("least", look.needed), ("most", look.needed + look.possible)):
+    for bound, jobs in (("least", needs.needed), ("most", needs.needed + needs.possible)):
         left = [job for job in jobs if job.folder in pending]
         totals: Counter[str] = Counter()
         for job in left:
             totals[job.budget.unit] += job.budget.amount  # type: ignore[assignment]
         costs = [f"{len(left)} runs", *(str(Budget(**{unit: total})) for unit, total in totals.items() if total)]
-        if seconds := standings.seconds_for(left):
+        if seconds := race.seconds_for(left):
             costs.append(f"about {duration(seconds)} on one core")
         print(f"At {bound}: {', '.join(costs)}")
 

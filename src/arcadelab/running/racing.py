@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
-from arcadelab.running.folder import RunList
-from arcadelab.running.standings import Look, Standings
+from arcadelab.running.race_state import Needs, RaceState
+from arcadelab.running.run_list import RunList
 from arcadelab.study.job import Job, Outcome
 from arcadelab.study.plan import Plan
 from arcadelab.workers.backlog import discard_run
@@ -18,7 +18,7 @@ class Racing:
 
     def __init__(self, plan: Plan, pending: Sequence[Job], run_list: RunList, observer: Observer) -> None:
         self._run_list, self._observer = run_list, observer
-        self._standings = Standings(plan)
+        self._state = RaceState(plan)
         self._waiting = {job.folder: job for job in pending}
         self._futures: dict[Future[Outcome], Job] = {}
         self._retried: set[Path] = set()
@@ -26,33 +26,33 @@ class Racing:
         self._ended = {job.folder for job in plan.jobs} - set(self._waiting)
         for job in plan.jobs:
             if job.folder in self._ended:
-                self._standings.add(job, failed=False)
+                self._state.add(job, failed=False)
 
     def run(self, pool: Pool | None) -> list[Failure]:
-        look = self._standings.look()
+        needs = self._state.needs()
         self._observer.started([], 0, pool.size if pool else 0)
-        while pool and any(job.folder not in self._ended for job in look.needed):
-            self._hand_out(look, pool)
-            self._show(look, pool.size)
+        while pool and any(job.folder not in self._ended for job in needs.needed):
+            self._hand_out(needs, pool)
+            self._show(needs, pool.size)
             if ended := collect(self._futures, self._observer):
                 for job, outcome in ended:
                     self._take(job, outcome)
-                look = self._standings.look()
+                needs = self._state.needs()
         if pool:
             pool.close()  # whatever still runs has turned out not to be needed
-        counted = {job.folder for job in look.needed}
+        counted = {job.folder for job in needs.needed}
         for folder in self._run_list.ahead - counted:
             discard_run(folder)
         self._run_list.ahead.clear()
-        self._run_list.write(look.needed, ended=True)
+        self._run_list.write(needs.needed, ended=True)
         return [(job, outcome) for job, outcome in self._failures if job.folder in counted]
 
-    def _hand_out(self, look: Look, pool: Pool) -> None:
-        ready = [job.folder for job in (*look.needed, *look.possible) if job.folder in self._waiting]
+    def _hand_out(self, needs: Needs, pool: Pool) -> None:
+        ready = [job.folder for job in (*needs.needed, *needs.possible) if job.folder in self._waiting]
         chosen = ready[: max(0, pool.size - len(self._futures))]
         self._run_list.ahead |= {folder for folder in chosen if not folder.exists()}
-        self._run_list.ahead -= {job.folder for job in look.needed}
-        self._run_list.write(look.needed, ended=False)  # first, so that it is known after a kill
+        self._run_list.ahead -= {job.folder for job in needs.needed}
+        self._run_list.write(needs.needed, ended=False)  # first, so that it is known after a kill
         for job in map(self._waiting.pop, chosen):
             self._futures[pool.submit(job)] = job
 
@@ -64,9 +64,9 @@ class Racing:
         if outcome.status != "finished":
             self._failures.append((job, outcome))
         self._ended.add(job.folder)
-        self._standings.add(job, failed=outcome.status != "finished")
+        self._state.add(job, failed=outcome.status != "finished")
 
-    def _show(self, look: Look, workers: int) -> None:
-        left = [job for job in (*look.needed, *look.possible) if job.folder not in self._ended]
-        seconds = self._standings.seconds_for(left)
-        self._observer.racing(look.rows, len(left), seconds and seconds / workers)
+    def _show(self, needs: Needs, workers: int) -> None:
+        left = [job for job in (*needs.needed, *needs.possible) if job.folder not in self._ended]
+        seconds = self._state.seconds_for(left)
+        self._observer.racing(needs.rows, len(left), seconds and seconds / workers)

@@ -15,8 +15,8 @@ from arcadelab.results.files import REPORT, SUMMARY, VERDICTS
 from arcadelab.results.locks import locked
 from arcadelab.results.membership import contents_of
 from arcadelab.results.reading import read_results
-from arcadelab.running.folder import RunList, study_folder, survey
 from arcadelab.running.racing import Racing
+from arcadelab.running.run_list import RunList, study_folder, survey
 from arcadelab.study.plan import Plan
 from arcadelab.workers.pacing import paced
 from arcadelab.workers.runner import Failure, Flags, Observer, pool_for, prepare, run_jobs

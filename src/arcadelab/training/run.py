@@ -28,7 +28,7 @@ from arcadelab.study.probe import task_of
 from arcadelab.study.sources import edits_since
 from arcadelab.training.evaluation import Evaluator
 from arcadelab.training.loop import Diverged, Paused, Stopped, Training
-from arcadelab.training.pacing import Paced, Pilot
+from arcadelab.training.pilot import Paced, Pilot
 from arcadelab.training.recorder import Recorder
 from arcadelab.training.seeds import seed_globals, training_seed
 from arcadelab.training.stored_spaces import space_to_json

@@ -11,7 +11,7 @@ from arcadelab.report.adapter import comparisons_of, names_in_study
 from arcadelab.results.membership import Membership, read_membership
 from arcadelab.results.reading import read_results
 from arcadelab.results.searches import CONFIRM, RECIPE_TRIAL, AgentTrials, Candidate, TrialRecord, confirmation_folder
-from arcadelab.running.folder import survey
+from arcadelab.running.run_list import survey
 from arcadelab.running.study import carry_out_plan
 from arcadelab.study.job import Job
 from arcadelab.study.library import is_yaml_path

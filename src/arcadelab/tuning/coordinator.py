@@ -16,7 +16,7 @@ from arcadelab.tuning.scoring import cost_of, cpu_seconds_of, mean_curve, value_
 from arcadelab.tuning.trial_store import TrialStore
 from arcadelab.workers.pools import Pool
 from arcadelab.workers.runner import Observer, collect
-from arcadelab.workers.stored_state import standing_of
+from arcadelab.workers.stored_state import stored_state
 
 MOST_FAILURES_IN_A_ROW = 5  # by then the fault is not in the settings, and more trials would only spend the budget
 
@@ -96,7 +96,7 @@ class Coordinator:
         active.pause_at = pause = active.store.next_pause(active.trial.number)
         for job in active.jobs:
             # The search as a whole has been checked for edits.
-            is_finished = standing_of(job, edits_are_harmless=True).state == "finished"
+            is_finished = stored_state(job, edits_are_harmless=True).state == "finished"
             if not is_finished and not (pause and pause in dict(mean_curve([job]))):
                 active.awaited.add(job.folder)
                 self._submit(replace(job, pause_at=pause), pool)

@@ -22,7 +22,7 @@ from arcadelab.results.record import RunRecord, write_record
 from arcadelab.results.storage import RunFiles, find_runs
 from arcadelab.results.trials import studies_without_trials
 from arcadelab.study.job import Job
-from arcadelab.workers.stored_state import RUN_FILES, Standing, standing_of
+from arcadelab.workers.stored_state import RUN_FILES, StoredState, stored_state
 
 # What to do with stored runs from before an edit.
 OnEdit = Literal["refuse", "retrain", "harmless"]
@@ -32,13 +32,13 @@ _BEST_FIRST = ("finished", "untested", "unfinished")
 @dataclass(frozen=True)
 class Item:
     job: Job
-    held: Standing  # of its own folder
+    held: StoredState  # of its own folder
     source: RunFiles | None = None  # the same run elsewhere, to be copied
-    copied: Standing | None = None
+    copied: StoredState | None = None
     is_reused: bool = False  # the source belongs to another study
 
     @property
-    def standing(self) -> Standing:
+    def found(self) -> StoredState:
         return self.copied or self.held
 
 
@@ -54,28 +54,28 @@ class Backlog:
 
     @property
     def pending(self) -> list[Job]:
-        return [item.job for item in self.items if item.standing.state != "finished"]
+        return [item.job for item in self.items if item.found.state != "finished"]
 
     def _item(self, job: Job) -> Item:
-        held = standing_of(job, edits_are_harmless=self._on_edit == "harmless")
+        held = stored_state(job, edits_are_harmless=self._on_edit == "harmless")
         if held.can_go_on:
             return Item(job, held)
         found = [*self._in_this_folder(job), *self._in_other_studies(job)]
-        return min(found, key=lambda item: _BEST_FIRST.index(item.standing.state), default=Item(job, held))
+        return min(found, key=lambda item: _BEST_FIRST.index(item.found.state), default=Item(job, held))
 
     def _in_this_folder(self, job: Job) -> Iterator[Item]:
         """Under another name, or set aside."""
         for stored in self._own_runs.get(_key(job.identity), ()):
-            if (standing := standing_of(job, stored)).can_go_on:
-                yield Item(job, standing_of(job), stored, standing)
+            if (found := stored_state(job, stored)).can_go_on:
+                yield Item(job, stored_state(job), stored, found)
 
     def _in_other_studies(self, job: Job) -> Iterator[Item]:
         has_code_or_data = job.game.sources.code or job.game.sources.files
         for stored in self._other_runs.get(_key(job.identity), ()):
-            standing = standing_of(job, stored)
+            found = stored_state(job, stored)
             can_be_checked = stored.record.sources is not None or not has_code_or_data
-            if standing.state in ("finished", "untested") and can_be_checked and _ran_as_here(job, stored.record):
-                yield Item(job, standing_of(job), stored, standing, is_reused=True)
+            if found.state in ("finished", "untested") and can_be_checked and _ran_as_here(job, stored.record):
+                yield Item(job, stored_state(job), stored, found, is_reused=True)
 
     @cached_property
     def _own_runs(self) -> dict[str, list[RunFiles]]:
@@ -115,12 +115,12 @@ class Backlog:
         pending = []
         for item in self.items:
             job = item.job
-            if item.standing.can_go_on:
+            if item.found.can_go_on:
                 source = item.source or RunFiles(job.folder)
                 if item.source and source.folder in moved:
                     source = RunFiles(moved[source.folder])
                 job = _take_over(item, source)
-            if item.standing.state != "finished":
+            if item.found.state != "finished":
                 pending.append(job)
         return pending
 
@@ -181,7 +181,7 @@ def _take_over(item: Item, source: RunFiles) -> Job:
     """Make a stored run the job's own: in its folder, under its names, and with its sources."""
     job, stored = item.job, source.record
     edits = list(
-        dict.fromkeys([*stored.context.harmless_edits, *job.context.harmless_edits, *map(str, item.standing.changes)])
+        dict.fromkeys([*stored.context.harmless_edits, *job.context.harmless_edits, *map(str, item.found.changes)])
     )
     origin = stored.context.reused_from or (stored.context.study if item.is_reused else "")
     context = job.context.model_copy(update={"harmless_edits": edits, "reused_from": origin})

@@ -18,7 +18,7 @@ def paced(plan: Plan, backlog: Backlog, pool: Pool | None, observer: Observer) -
     """A contender keeps the steps that any of its runs has. The others are timed. The caller holds the folder."""
     steps: dict[Names, int] = {}
     for item in backlog.items:
-        if item.standing.can_go_on and (stored := (item.source or RunFiles(item.job.folder)).record.budget.steps):
+        if item.found.can_go_on and (stored := (item.source or RunFiles(item.job.folder)).record.budget.steps):
             steps.setdefault(item.job.names, stored)
     untimed = {job.names: job for job in reversed(plan.jobs) if job.budget.lacks_steps and job.names not in steps}
     if untimed and pool:

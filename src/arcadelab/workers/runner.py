@@ -119,7 +119,7 @@ def prepare(backlog: Backlog, observer: Observer) -> list[Job]:
     if reused := sum(item.is_reused for item in backlog.items):
         observer.reused(reused)
     for item in backlog.items:
-        if item.standing.state == "damaged":
+        if item.found.state == "damaged":
             observer.note(f"{item.job.label}: {item.held.fault}, so the run is repeated.")
     for name in dict.fromkeys(job.agent.name for job in backlog.pending if job.cannot_learn):
         observer.note(f"warning: {name} will not learn: its budget ends before learning_starts.")

@@ -27,7 +27,7 @@ State = Literal["new", "unfinished", "untested", "finished", "damaged", "stale"]
 
 
 @dataclass(frozen=True)
-class Standing:
+class StoredState:
     state: State
     changes: list[Change] = field(default_factory=list)  # since the stored run
     fault: str = ""  # of a damaged one
@@ -37,31 +37,31 @@ class Standing:
         return self.state in ("unfinished", "untested", "finished")
 
 
-def standing_of(job: Job, stored: RunFiles | None = None, *, edits_are_harmless: bool = False) -> Standing:
+def stored_state(job: Job, stored: RunFiles | None = None, *, edits_are_harmless: bool = False) -> StoredState:
     """`stored` is the run in the job's own folder, unless another is given."""
     if stored is None and not (job.folder / RECORD).exists():
         has_leftovers = any((job.folder / name).exists() for name in RUN_FILES if name != WORKER_LOG)
-        return Standing("damaged", fault=f"{RECORD} is missing") if has_leftovers else Standing("new")
+        return StoredState("damaged", fault=f"{RECORD} is missing") if has_leftovers else StoredState("new")
     stored = stored or RunFiles(job.folder)
     try:
         record = stored.record
     except NewerFormatError:
         raise
     except InputError:
-        return Standing("damaged", fault=f"{RECORD} cannot be read")
+        return StoredState("damaged", fault=f"{RECORD} cannot be read")
     changes = job.identity.changes_since(identity_of(record.as_asked()))
     of_training = [change for change in changes if change.key not in TEST_SETTINGS]
     if any(not (edits_are_harmless and change.may_be_harmless) for change in of_training):
-        return Standing("stale", of_training)
+        return StoredState("stale", of_training)
     if record.status != "finished":
-        return Standing("unfinished", of_training)
+        return StoredState("unfinished", of_training)
     if damage := stored.damage():
-        return Standing("damaged", fault=", ".join(f"{name} {fault}" for name, fault in damage.items()))
+        return StoredState("damaged", fault=", ".join(f"{name} {fault}" for name, fault in damage.items()))
     missed_its_noise = job.evaluation.deterministic is False and record.acting == "greedy"
     if not job.test or (changes == of_training and not missed_its_noise):
-        return Standing("finished", of_training)
-    return Standing("untested", of_training) if stored.size(MODEL) else Standing("stale", changes)
+        return StoredState("finished", of_training)
+    return StoredState("untested", of_training) if stored.size(MODEL) else StoredState("stale", changes)
 
 
 def is_finished(job: Job) -> bool:
-    return standing_of(job).state == "finished"
+    return stored_state(job).state == "finished"

@@ -22,13 +22,13 @@ from arcadelab.study.plan import Plan
 
 
 @dataclass(frozen=True)
-class Look:
+class Needs:
     needed: list[Job]  # by the looks so far and the next, seed by seed
     possible: list[Job]  # by later looks
     rows: list[tuple[str, str, str, str]]  # game, agent, seeds that have ended, and its place in the race
 
 
-class Standings:
+class RaceState:
     def __init__(self, plan: Plan) -> None:
         settle = plan.study.settling
         assert settle is not None
@@ -57,29 +57,29 @@ class Standings:
         runs += [self._data(each, "running") for each in jobs[len(runs) : place + 1]]
         runs[place] = self._data(job, "failed" if failed else "finished")
 
-    def look(self) -> Look:
+    def needs(self) -> Needs:
         contenders = {
             names: Contender(*names, names[1], runs, not self._jobs[names][0].agent.settings.learns)
             for names, runs in self._runs.items()
         }
-        needs, rows = {names: [Need(FIRST_LOOK, FIRST_LOOK)] for names in contenders}, []
+        wishes, rows = {names: [Need(FIRST_LOOK, FIRST_LOOK)] for names in contenders}, []
         for comparison in comparisons_among(list(contenders.values())):
             race = comparison.race
             for each in comparison.learners if race else ():
                 assert race is not None
-                needs[each.game, each.agent].append(need_in(race, each.name, self._rule.max_seeds))
+                wishes[each.game, each.agent].append(need_in(race, each.name, self._rule.max_seeds))
                 rows.append((comparison.title, each.name, str(len(ended_runs(each))), place_in(race, each.name)))
         for claim in self._plan.claims:
             sides = [names for names in (claim.of, claim.against) if names]
             judgement = judge(claim.measure, [contenders[names] for names in sides], claim.above, claim.below)
             for names in sides:
-                needs[names].append(judgement.need)
+                wishes[names].append(judgement.need)
         needed, possible = [], []
         for names, jobs in self._jobs.items():
-            now, most = (max(totals) for totals in zip(*needs[names], strict=True))
+            now, most = (max(totals) for totals in zip(*wishes[names], strict=True))
             needed += jobs[:now]
             possible += jobs[now:most]
-        return Look(sorted(needed, key=_seed), sorted(possible, key=_seed), rows)
+        return Needs(sorted(needed, key=_seed), sorted(possible, key=_seed), rows)
 
     def seconds_for(self, jobs: list[Job]) -> float | None:
         """On one worker, at the pace so far. None until each of their contenders has finished a run."""

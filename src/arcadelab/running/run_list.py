@@ -56,7 +56,7 @@ class RunList:
         # One seed gives no verdict, and one on runs from before an edit says nothing of the new ones.
         counts = Counter(map(_contender, earlier.runs if earlier.ended else ()))
         seen = {contender: count for contender, count in counts.items() if count > 1} | earlier.verdict_seen_at
-        stale = self._paths(item.job.folder for item in backlog.items if item.standing.state == "stale")
+        stale = self._paths(item.job.folder for item in backlog.items if item.found.state == "stale")
         self._seen = {contender: seen[contender] for contender in sorted(seen.keys() - set(map(_contender, stale)))}
 
     def _paths(self, folders: Iterable[Path]) -> list[str]:
