@@ -132,7 +132,7 @@ class SaysLossesOnly(Cue):
         ("quirky:OwnGenerator-v0", r"test games may be alike.*quirky.py, line \d+: `self.generator = .*self.np_random"),
         (Unseeded, r"test_outside.py, line \d+: `self.dice = .*repeatable: false"),
         (GoesRoundItsLevels, r"whatever the seed.*`def reset"),
-        ("quirky:Normalized-v0", "wrapper NormalizeObservation.*Remove it"),
+        ("quirky:Normalized-v0", "wrapper NormalizeObservation.*normalize: true"),
         (lambda: NormalizeReward(Cue()), "wrapper NormalizeReward.*reward_scale"),
         (lambda: FrameStackObservation(GrowingReward(Cue()), 2), "wrapper GrowingReward"),
         ("quirky:FractionsInIntegers-v0", "0.9.*int32.*float32"),

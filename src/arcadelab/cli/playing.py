@@ -74,23 +74,25 @@ def watch_run(
     run: "StoredRun", game: "Game", video: Path | None, episode: int, seconds: float | None, agent_view: bool
 ) -> None:
     from arcadelab.envs.display import show, write_video
+    from arcadelab.study.probe import task_of
     from arcadelab.training.evaluation import choose
     from arcadelab.training.seeds import game_seeds, seed_globals
     from arcadelab.training.videos import pictures_of
 
-    if agent_view and not game.settings.channels_per_frame():
-        raise InputError("--agent-view: this agent sees numbers, not frames. Leave it out.")
     seed = game_seeds(run.record.seed, "test", episode + 1)[-1]
     seed_globals(seed)
     run.policy.action_space.seed(seed)
     with closing(game.make_batch(1, draw=True)) as batch:
+        task = task_of(batch, game.settings)
+        if agent_view and not task.has_images:
+            raise InputError("--agent-view: this agent sees numbers, not frames. Leave it out.")
         steps = math.ceil(min(run.protocol.max_steps, (seconds or math.inf) * batch.steps_per_second))
         pictures = pictures_of(
             batch,
             seed,
             lambda observations: choose(run.policy, observations, not run.is_noisy)[0],
             steps,
-            channels=game.settings.channels_per_frame() if agent_view else None,
+            channels=(task.channels_per_frame or 1) if agent_view else None,
         )
         if video:
             write_video(pictures, video, batch.steps_per_second)

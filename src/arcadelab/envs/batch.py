@@ -30,6 +30,7 @@ class GameBatch(ABC):
     observation_space: spaces.Space[Any]
     action_space: spaces.Space[Any]
     first_action = 0  # the environment's own number for action 0, where its discrete actions start elsewhere
+    has_its_layout = True  # false where wrappers have reshaped the observations that its settings describe
     steps_per_second: float  # of game time, which is the pace of videos and of `play`
 
     @property

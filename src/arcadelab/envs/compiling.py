@@ -12,7 +12,7 @@ from arcadelab.envs.settings import GameSettings
 
 def compile_games(games: Iterable[tuple[str, GameSettings]]) -> None:
     """Fills numba's cache for all workers, so that the compiler's memory is in no run's peak."""
-    for game, settings in {(game, settings) for game, settings in games if game in GAMES}:
+    for game, settings in {(game, settings.without_wrappers()) for game, settings in games if game in GAMES}:
         with closing(make_batch(game, settings, 1)) as batch:
             warm_up(game, batch)
 
@@ -21,4 +21,5 @@ def warm_up(game: str, batch: GameBatch) -> None:
     """Begins a game, and runs every kernel of a built-in one. They are compiled here where there is no cache."""
     batch.start(0, 0)
     if game in GAMES:
-        batch.step(np.zeros(batch.size, np.int64), np.arange(batch.size) == 0)
+        actions = np.zeros((batch.size, *(batch.action_space.shape or ())), batch.action_space.dtype)
+        batch.step(actions, np.arange(batch.size) == 0)

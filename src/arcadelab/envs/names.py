@@ -12,7 +12,9 @@ from arcadelab.errors import InputError
 
 _OLD_ATARI_ID = re.compile(r"(?:ale/)?([a-z0-9]+?)(?:-ram)?(?:noframeskip|deterministic)?-v\d")
 _MARIO_ID = re.compile(r"supermariobros(-1-1)?(-v\d)?")
-_HOW_TO_NAME = "Give a name from `arcadelab list`, a Gymnasium id or module:id."
+_HOW_TO_NAME = (
+    "Give a name from `arcadelab list`, a Gymnasium id or module:id. If a package registers it, name that in imports."
+)
 _TYPO_LIKENESS = 0.8  # below it, names of different games begin to match
 
 

@@ -6,10 +6,11 @@ from arcadelab.envs.atari.settings import AtariSettings, FroggerSettings
 from arcadelab.envs.batch import GameBatch
 from arcadelab.envs.flappy_bird.settings import FlappyBirdSettings
 from arcadelab.envs.mario.settings import MarioSettings
-from arcadelab.envs.outside.settings import OutsidePixelSettings, OutsideSettings
+from arcadelab.envs.outside.settings import AnyOutsideSettings, OutsidePixelSettings, OutsideSettings
 from arcadelab.envs.pixels.settings import PixelSettings
 from arcadelab.envs.settings import GameSettings
 from arcadelab.envs.space_survival.settings import SpaceSurvivalPixelSettings, SpaceSurvivalSettings
+from arcadelab.envs.wrappers.loading import run_imports
 
 if TYPE_CHECKING:
     from arcadelab.envs.pixels.source import FrameSource
@@ -34,7 +35,12 @@ def settings_class(game: str, *, pixels: bool = False) -> type[GameSettings]:
 
 def make_batch(game: str, settings: GameSettings, size: int, *, draw: bool = False) -> GameBatch:
     """`draw` says that `picture` will be called. Raises InputError, with the fix, if the game lacks something."""
+    run_imports(settings.imports)
     # Simulators are imported only here, so that reading settings loads none.
+    if not isinstance(settings, AnyOutsideSettings) and settings != settings.without_wrappers():
+        from arcadelab.envs.wrappers.built_in import WrappedBatch
+
+        return WrappedBatch(make_batch(game, settings.without_wrappers(), size), settings)
     match settings:
         case SpaceSurvivalSettings():
             from arcadelab.envs.space_survival.batch import SpaceSurvivalBatch
@@ -42,8 +48,9 @@ def make_batch(game: str, settings: GameSettings, size: int, *, draw: bool = Fal
             return SpaceSurvivalBatch(settings, size)
         case OutsideSettings():
             from arcadelab.envs.outside.batch import OutsideBatch
+            from arcadelab.envs.outside.env import make_env
 
-            return OutsideBatch(game, settings, size, draw=draw)
+            return OutsideBatch([make_env(game, settings.kwargs, draw=draw) for _ in range(size)], settings)
         case PixelSettings():
             from arcadelab.envs.pixels.pipeline import PixelBatch
 

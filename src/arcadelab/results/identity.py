@@ -29,7 +29,8 @@ class Change:
     @property
     def may_be_harmless(self) -> bool:
         """We cannot tell what the user's code, data and arguments do. Our own settings are known to matter."""
-        return self.is_data or self.key.startswith(("code.", "package.", "game.kwargs"))
+        is_argument = self.key.startswith("game.") and "kwargs" in self.key.split(".")
+        return self.is_data or is_argument or self.key.startswith(("code.", "package."))
 
     def __str__(self) -> str:
         part, _, name = self.key.partition(".")

@@ -54,6 +54,13 @@ class Sources(BaseModel):
     files: dict[str, str] = {}  # a digest of each data file, by the setting that names it
     packages: dict[str, str] = {}  # the version of each package that provides the game
     registration: str = ""  # a digest of what `gymnasium.register` was told, for an id without a module
+    of_wrappers: list[str] = []  # the modules, files and packages above that only the study's wrappers bring
+
+    def without_wrappers(self) -> Self:
+        parts = {"code": self.code, "files": self.files, "packages": self.packages}
+        for part, found in parts.items():
+            parts[part] = {name: value for name, value in found.items() if name not in self.of_wrappers}
+        return self.model_copy(update=parts)
 
 
 class Video(BaseModel):

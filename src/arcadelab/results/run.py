@@ -76,8 +76,10 @@ class Run:
         game, aids = self.record.game, self.record.context.training_aids
         rules = {"game": game.kind} | {key: value for key, value in game.settings.items() if key not in aids}
         sources = self.record.sources or Sources()
+        if "wrappers" in aids:
+            sources = sources.without_wrappers()
         if sources.code or sources.packages:
-            rules["code"] = sources.model_dump(exclude={"files"})
+            rules["code"] = sources.model_dump(exclude={"files", "of_wrappers"})
         if sources.files:
             rules["data"] = sources.files
         return rules

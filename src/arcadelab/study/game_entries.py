@@ -8,7 +8,8 @@ from typing import Any
 
 from arcadelab.envs.names import known_game
 from arcadelab.envs.registry import settings_class
-from arcadelab.envs.settings import GameSettings
+from arcadelab.envs.settings import GameSettings, Imports
+from arcadelab.envs.wrappers.loading import run_imports
 from arcadelab.errors import InputError
 from arcadelab.paths import user_path
 from arcadelab.results.budget import UNITS, Budget
@@ -43,6 +44,10 @@ class _PixelSwitch(Settings):
     pixels: bool = False
 
 
+class _Imports(Settings):
+    imports: Imports = ()
+
+
 @dataclass(frozen=True)
 class _Level:
     source: str
@@ -55,7 +60,7 @@ def _level(source: str, values: dict[str, Any]) -> _Level:
     return _Level(source, own.validate(GameEntry), settings)
 
 
-def _files_behind(top: _Level, folder: Path) -> tuple[str, list[_Level], list[str]]:
+def _files_behind(top: _Level, folder: Path, overrides: Overrides) -> tuple[str, list[_Level], list[str]]:
     """Follow `game` through game files: the kind of game, the files from the base upward, and their names."""
     levels: list[_Level] = []
     paths: list[Path] = []
@@ -68,6 +73,7 @@ def _files_behind(top: _Level, folder: Path) -> tuple[str, list[_Level], list[st
         if current.entry.seeds:
             raise InputError(f"{path}: seeds: a game file has none. Move the key to the game's entry in the study.")
         levels.insert(0, current)
+    _import([*levels, top], overrides.peek(("", "game", (top.entry.name or "").casefold()), ["imports"]))
     return _kind(current), levels, [path.stem for path in paths]
 
 
@@ -80,6 +86,17 @@ def _game_file(level: _Level, folder: Path, seen: list[Path]) -> Path | None:
         return found
     path = files_of(GAME_FILES).get(name.casefold())
     return None if path is None or path.resolve() in seen else path
+
+
+def _import(levels: list[_Level], from_above: dict[str, Any]) -> None:
+    """Before the game's name is looked up, since the modules may register it."""
+    layers = _only("imports", levels, from_above)
+    if names := layers.validate(_Imports).imports:
+        allow_project_imports()
+    try:
+        run_imports(names)
+    except InputError as error:
+        raise InputError(f"{layers.origins['imports']}: {error}") from None
 
 
 def _kind(level: _Level) -> str:
@@ -100,14 +117,14 @@ def resolve_games(
 ) -> Iterator[ResolvedGame]:
     """`source` and `folder` are those of the study file."""
     plain = _level(entry.source, entry.values)
-    kind, files, file_names = _files_behind(plain, folder)
+    kind, files, file_names = _files_behind(plain, folder, overrides)
     entry_name = plain.entry.name or (files[-1].entry.name or file_names[0] if files else kind)
     scopes = ("", "game", entry_name.casefold())
     keys = {key for pixels in (False, True) for key in settings_class(kind, pixels=pixels).model_fields}
     idle = []
     for varied in entry.variants(set(overrides.peek(scopes, [*keys, *UNITS]))):
         top = _level(entry.source, entry.values | varied)
-        pixels = _wants_pixels([*files, top], overrides.take(scopes, ["pixels"]))
+        pixels = _only("pixels", [*files, top], overrides.take(scopes, ["pixels"])).validate(_PixelSwitch).pixels
         model, layers = settings_class(kind, pixels=pixels), Layers(entry.source)
         for level in (*files, top):
             layers = layers.under(
@@ -139,11 +156,13 @@ def resolve_games(
     entry.refuse_idle_keys(idle)
 
 
-def _wants_pixels(levels: list[_Level], from_above: dict[str, Any]) -> bool:
-    switch = Layers(levels[-1].source)
+def _only(key: str, levels: list[_Level], from_above: dict[str, Any]) -> Layers:
+    """One setting, which is needed before the model of the others is known."""
+    layers = Layers(levels[-1].source)
     for level in levels:
-        switch = switch.under(level.source, {key: level.settings[key] for key in level.settings.keys() & {"pixels"}})
-    return switch.under(SOURCE, from_above).validate(_PixelSwitch).pixels
+        if key in level.settings:
+            layers = layers.under(level.source, {key: level.settings[key]})
+    return layers.under(SOURCE, from_above)
 
 
 def _refuse_pixel_keys(layers: Layers, model: type[GameSettings], kind: str, pixels: bool) -> None:

@@ -166,7 +166,7 @@ class _Planner:
             target_score=game.entry.target_score,
             published=[PublishedScore(**each.model_dump()) for each in game.entry.published],
             score_range=game.entry.score_range or game.settings.score_range(),
-            training_aids=sorted(game.settings.training_aids),
+            training_aids=sorted(opened.probe.training_aids),
             game_entry=game.entry_name,
             agent_entry=agent.entry_name,
             varied_game=game.varied,

@@ -11,9 +11,9 @@ from arcadelab.agents.replay.frames import compress
 from arcadelab.agents.task import Task
 from arcadelab.envs.batch import GameBatch
 from arcadelab.envs.outside.checking import checked
-from arcadelab.envs.outside.settings import AnyOutsideSettings
 from arcadelab.envs.registry import make_batch
 from arcadelab.envs.settings import GameSettings
+from arcadelab.envs.wrappers.aids import are_training_aids
 from arcadelab.errors import InputError
 from arcadelab.study.game_entries import ResolvedGame, allow_project_imports
 
@@ -27,20 +27,24 @@ class Probe:
     spec: Any  # of an id that this process registered, which a worker would not know
     definitions: tuple[type, ...]  # see GameBatch.definitions
     settings: GameSettings  # the game's, with what the check of an outside game settled
+    training_aids: frozenset[str]  # its settings', and `wrappers` where those leave the game as it is
 
 
 def task_of(batch: GameBatch, settings: GameSettings) -> Task:
     space: Any = batch.observation_space
+    if not batch.has_its_layout:
+        return Task(space, batch.action_space)
     return Task(space, batch.action_space, settings.layout(), settings.channels_per_frame())
 
 
 def probe(game: ResolvedGame) -> Probe:
-    if ":" in game.kind:
+    if ":" in game.kind or game.settings.wrappers:
         allow_project_imports()
-    settings = game.settings
     try:
-        if isinstance(settings, AnyOutsideSettings):
-            settings = checked(game.kind, settings)
+        settings = checked(game.kind, game.settings)
+        aids = settings.training_aids
+        if settings.wrappers and are_training_aids(game.kind, settings):
+            aids |= {"wrappers"}
         with closing(make_batch(game.kind, settings, 1)) as batch:
             task, definitions = task_of(batch, settings), tuple(batch.definitions())
             bytes_per_frame = _bytes_per_frame(batch, settings, task) if task.has_images else None
@@ -48,7 +52,7 @@ def probe(game: ResolvedGame) -> Probe:
         raise InputError(f"{game.source}: {error}") from None
     except Exception as error:
         raise InputError(f"{game.source}: '{game.kind}' raised {type(error).__name__}: {error}") from error
-    return Probe(task, bytes_per_frame, gym.registry.get(game.kind), definitions, settings)
+    return Probe(task, bytes_per_frame, gym.registry.get(game.kind), definitions, settings, aids)
 
 
 def _bytes_per_frame(batch: GameBatch, settings: GameSettings, task: Task) -> float:

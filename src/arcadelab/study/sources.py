@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from importlib.metadata import distributions, version
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from arcadelab.envs.settings import GameSettings
+from arcadelab.envs.wrappers.loading import load_wrapper
 from arcadelab.paths import user_path
 from arcadelab.results.identity import Change, identity_of
 from arcadelab.results.privacy import leaves
@@ -21,7 +22,7 @@ from arcadelab.study.script_code import ScriptCode
 
 LARGEST_DATA_BYTES = 2**30  # above this, a file or folder is known by its sizes and dates
 MOST_DATA_FILES = 100_000
-_FREE_SETTINGS = {"kwargs", "rom"}
+_FREE_SETTINGS = {"kwargs", "rom", "wrappers"}
 _NAMES_AN_OUTPUT = re.compile(
     r"(^|[._])(log|out|save|cache|te?mp|dump|record|video|result)(s|put|dir|file|path)?([._]|$)"
 )
@@ -76,13 +77,27 @@ def _definitions(classes: Iterable[type], spec: Any) -> list[Any]:
 
 
 def sources_of(
-    kind: str, settings: GameSettings, classes: Iterable[type], spec: Any, data: Mapping[str, Path]
+    kind: str, settings: GameSettings, classes: Sequence[type], spec: Any, data: Mapping[str, Path]
 ) -> Sources:
     """`classes` define the game, and `spec` is its Gymnasium registration, if it has one."""
+    own_data = {key: path for key, path in data.items() if not key.startswith("game.wrappers.")}
+    plain = _sources_of(kind, settings.without_wrappers(), classes, spec, own_data)
+    if not settings.wrappers:
+        return plain
+    wrappers = [found for found in map(load_wrapper, settings.wrappers) if isinstance(found, type)]
+    whole = _sources_of(kind, settings, [*classes, *wrappers], spec, data)
+    added = {*whole.code, *whole.files, *whole.packages} - {*plain.code, *plain.files, *plain.packages}
+    return whole.model_copy(update={"of_wrappers": sorted(added)})
+
+
+def _sources_of(
+    kind: str, settings: GameSettings, classes: Iterable[type], spec: Any, data: Mapping[str, Path]
+) -> Sources:
     definitions = _definitions(classes, spec)
     in_script = [each for each in definitions if each.__module__ == SCRIPT]
     script = ScriptCode(in_script)
     providers = {each.__module__ for each in definitions} | {kind.rpartition(":")[0]}
+    providers |= {name.partition(":")[0] for name in (*settings.imports, *(each.wrapper for each in settings.wrappers))}
     named = filter(None, map(module_named_in, _free_texts(settings).values()))
     code = module_digests([*providers, *named, *script.modules])
     if in_script:

@@ -28,7 +28,8 @@ def with_supplied(settings: dict[str, Any], texts: Sequence[str], source: str) -
 
 
 def _is_local(key: str, value: Any) -> bool:
-    return key == "rom" or is_withheld(value) or (key.startswith("kwargs.") and isinstance(value, str))
+    is_argument = "kwargs" in key.split(".")[:-1]  # of the game, or of a wrapper
+    return key == "rom" or is_withheld(value) or (is_argument and isinstance(value, str))
 
 
 def _example(stand_in: str) -> str:

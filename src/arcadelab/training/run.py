@@ -143,7 +143,7 @@ def _described(job: Job, batch: GameBatch, agent: Any) -> RunRecord:
         "observation_space": space_to_json(batch.raw_observation_space),
         "action_space": space_to_json(batch.action_space),
         "first_action": batch.first_action,
-        "layout": job.game.settings.layout(),
+        "layout": task_of(batch, job.game.settings).layout,
     }
     facts = {
         "parameters": count_parameters(agent.policy),

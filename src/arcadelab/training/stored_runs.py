@@ -21,7 +21,8 @@ from arcadelab.errors import InputError
 from arcadelab.results.files import MODEL, RECORD
 from arcadelab.results.identity import in_words
 from arcadelab.results.model import read_weights
-from arcadelab.results.record import read_record
+from arcadelab.results.privacy import leaves
+from arcadelab.results.record import GameRecord, read_record
 from arcadelab.settings import as_given
 from arcadelab.study.game_entries import allow_project_imports
 from arcadelab.study.job import Game
@@ -74,11 +75,9 @@ class StoredRun:
     def game(self, *, trust: bool = False, supplied: Sequence[str] = (), harmless_edit: bool = False) -> Game:
         """`supplied` are `--set` texts, for the values that a shared run lacks."""
         stored, path = self.record.game, self.folder / RECORD
-        module, names_a_module, _ = stored.kind.partition(":")
-        if not trust and (names_a_module or stored.settings.get("kwargs")):
-            risk = f"imports the module {module!r}" if names_a_module else "passes its kwargs to the environment"
-            raise InputError(f"{path}: game: playing it {risk}. Add --trust if you know it to be safe.")
-        if names_a_module:
+        if risk := _risk_of(stored):
+            if not trust:
+                raise InputError(f"{path}: game: playing it {risk}. Add --trust if you know it to be safe.")
             allow_project_imports()
         values = as_given(with_supplied(stored.settings, supplied, f"{path}: game"))
         settings = self._layers("game", values).validate(settings_class(stored.kind, pixels="pixels" in values))
@@ -94,6 +93,17 @@ class StoredRun:
         seeds = game_seeds(self.record.seed, "test", episodes or self.protocol.test_episodes)
         with closing(Evaluator(game or self.game(), self.protocol, self.gamma)) as evaluator:
             return [played.row for played in evaluator.play(self.policy, seeds, noisy=self.is_noisy)]
+
+
+def _risk_of(game: GameRecord) -> str | None:
+    """What playing it would do that a stranger's run must not do unasked."""
+    module, names_a_module, _ = game.kind.partition(":")
+    named = {key: game.settings[key] for key in ("imports", "wrappers") if game.settings.get(key)}
+    if names := [repr(name) for key, name in leaves(named, "") if "kwargs" not in key.split(".")]:
+        return f"runs the code of {', '.join([repr(module)] * bool(names_a_module) + names):.300}"
+    if names_a_module:
+        return f"imports the module {module!r}"
+    return "passes its kwargs to the environment" if named or game.settings.get("kwargs") else None
 
 
 class RawPolicy:

@@ -25,7 +25,7 @@ def _action(bindings: dict[tuple[str, ...], int], down: list[str]) -> int:
 
 def play(game: str, settings: GameSettings) -> None:
     """Let a person play until they close the window."""
-    settings = settings.for_people()
+    settings = settings.for_people().without_wrappers()  # the keys are those of the game's own actions
     if not settings.keys:
         raise InputError(f"'{game}' has no keyboard controls. Play one of the built-in games.")
     require_display()  # before the game is compiled

@@ -3,25 +3,25 @@
 from collections.abc import Callable
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
 
 from arcadelab.envs.batch import GameBatch, Step
 from arcadelab.envs.outside.copies import Copies
-from arcadelab.envs.outside.env import make_env
 from arcadelab.envs.outside.observations import network_observation, network_space
 from arcadelab.envs.outside.settings import OutsideSettings
 
 
 class OutsideBatch(GameBatch):
-    def __init__(self, game: str, settings: OutsideSettings, size: int, *, draw: bool = False) -> None:
-        self.size, self._settings = size, settings
-        self._copies = Copies([make_env(game, settings.kwargs, draw=draw) for _ in range(size)], settings)
+    def __init__(self, envs: list[gym.Env[Any, Any]], settings: OutsideSettings) -> None:
+        self.size, self._settings = len(envs), settings
+        self._copies = Copies(envs, settings)
         self._games = self._copies.games
         self.observation_space = network_space(self.raw_observation_space, scale_images=settings.scale_images)
         self.action_space, self.first_action = self._games[0].action_space, self._games[0].first_action
         self.steps_per_second = self._copies.frames_per_second / settings.frame_skip
-        self._scores = np.zeros(size)
+        self._scores = np.zeros(self.size)
 
     @property
     def raw_observation_space(self) -> spaces.Space[Any]:
@@ -38,18 +38,21 @@ class OutsideBatch(GameBatch):
 
     def step(self, actions: np.ndarray, playing: np.ndarray) -> Step:
         observations = np.zeros((self.size, *(self.observation_space.shape or ())), self.observation_space.dtype)
-        rewards = np.zeros(self.size)
+        rewards, own_rewards = np.zeros((2, self.size))
         terminated, truncated, life_ended = np.zeros((3, self.size), dtype=bool)
         for index in playing.nonzero()[0].tolist():
+            game = self._games[index]
+            game.begin_step()
             for _ in range(self._settings.frame_skip):
                 reward, ended, timed_out = self._copies.step(index, actions[index])
                 rewards[index] += reward
-                if ended or timed_out:
+                if ended or timed_out or game.life_ended:
                     break
             observations[index] = self._observe(index)
             terminated[index], truncated[index] = ended, timed_out and not ended
+            own_rewards[index], life_ended[index] = game.own_reward, game.life_ended
         scaled = (rewards * self._settings.reward_scale).astype(np.float32)
-        return Step(observations, scaled, rewards, terminated, truncated, life_ended)
+        return Step(observations, scaled, own_rewards, terminated, truncated, life_ended)
 
     def scores(self) -> np.ndarray:
         return self._scores

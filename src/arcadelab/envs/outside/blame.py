@@ -3,6 +3,7 @@
 import inspect
 import linecache
 import re
+import sysconfig
 import traceback
 from pathlib import Path
 from typing import Any
@@ -42,7 +43,13 @@ def where_a_generator_is_made(kind: type) -> str | None:
 
 
 def where_raised(error: BaseException) -> str | None:
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if not any(Path(frame.filename).is_relative_to(library) for library in _LIBRARIES):
-            return _place(frame.filename, frame.lineno or 0)
-    return None
+    if isinstance(error, SyntaxError) and error.filename:
+        return _place(error.filename, error.lineno or 0)
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not _is_a_librarys(frame.filename)]
+    own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
+    return _place(own[-1].filename, own[-1].lineno or 0) if own else None
+
+
+def _is_a_librarys(file: str) -> bool:
+    is_pythons = Path(file).is_relative_to(sysconfig.get_path("stdlib")) and "site-packages" not in file
+    return is_pythons or file.startswith("<frozen") or any(map(Path(file).is_relative_to, _LIBRARIES))

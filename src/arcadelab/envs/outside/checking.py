@@ -1,4 +1,4 @@
-"""Playing an outside environment for a second or so before it is trusted."""
+"""Playing an outside environment, or any game inside wrappers, for a second or so before it is trusted."""
 
 import inspect
 import random
@@ -12,12 +12,18 @@ from typing import Any, NamedTuple, TypeVar
 import gymnasium as gym
 import numpy as np
 
+from arcadelab.envs.gym_env import GameSlot
 from arcadelab.envs.outside.blame import where_a_generator_is_made, where_defined, where_raised
-from arcadelab.envs.outside.env import PLAIN_WRAPPERS, RESET_FORM, STEP_FORM, OutsideEnv, layers_of, make_env
+from arcadelab.envs.outside.env import PLAIN_WRAPPERS, OutsideEnv, layers_of, make_env
 from arcadelab.envs.outside.history import borrowed_global_streams
 from arcadelab.envs.outside.observations import network_space
+from arcadelab.envs.outside.scorekeeper import RESET_FORM, STEP_FORM
 from arcadelab.envs.outside.scoring import ScoreUnits, Tally
 from arcadelab.envs.outside.settings import AnyOutsideSettings
+from arcadelab.envs.registry import make_batch
+from arcadelab.envs.settings import GameSettings
+from arcadelab.envs.wrappers.built_in import settings_around
+from arcadelab.envs.wrappers.loading import run_imports
 from arcadelab.errors import InputError
 
 _STEPS, _GAMES, _SECONDS = 2000, 100, 0.4  # limits on the first game, and again on all the others together
@@ -25,7 +31,7 @@ _FEWEST_STEPS = 3  # of a game, however slow
 _PHYSICS_ENGINES = {"Box2D", "pybullet", "pybullet_utils", "pymunk"}
 _RUNNING_STATISTICS = (gym.wrappers.NormalizeObservation, gym.wrappers.NormalizeReward)
 
-_Settings = TypeVar("_Settings", bound=AnyOutsideSettings)
+_Settings = TypeVar("_Settings", bound=GameSettings)
 _passed: dict[Hashable, str] = {}  # what was checked -> its score_from, since a search plans its game for every trial
 
 
@@ -37,20 +43,27 @@ class _Game(NamedTuple):
 
 def checked(game: str, settings: _Settings) -> _Settings:
     """The settings, completed by what the environment showed. Raises InputError, with the fix, if it is unfit."""
-    with borrowed_global_streams(), closing(_fresh(game, settings)) as env:
+    is_outside = isinstance(settings, AnyOutsideSettings)
+    if not is_outside and not settings.wrappers:
+        return settings
+    with borrowed_global_streams(), closing(fresh_copy(game, settings)) as env:
         network_space(env.observation_space, scale_images=False)  # refuses what no network takes
-        played = OutsideEnv(env, settings)
-        if played.action_space.shape is None:
+        if env.action_space.shape is None:
             return settings  # no agent takes such actions, and the plan says so
         try:
-            first = _play(played, 0, _STEPS, time.process_time() + _SECONDS)
-            key = (game, repr(settings.kwargs), settings.score_from, settings.repeatable, first.course[:_FEWEST_STEPS])
-            version = (*key, *played.definitions(), *_file_versions(settings))
+            first = _play(env, 0, _STEPS, time.process_time() + _SECONDS)
+            given = repr([env.settings.kwargs, env.settings.wrappers, env.settings.score_from, env.settings.repeatable])
+            layers = map(type, layers_of(env.env))
+            version = (game, given, first.course[:_FEWEST_STEPS], *layers, *_file_versions(env.settings))
             if version not in _passed:
-                _passed[version] = _examine(game, settings, played, first)
+                _passed[version] = _examine(game, settings, env, first)
         except Exception as error:
             raise _explained(error, env) from error
-    return settings.model_copy(update={"score_from": _passed[version]})
+    return settings.model_copy(update={"score_from": _passed[version]}) if is_outside else settings
+
+
+def _all_kwargs(settings: AnyOutsideSettings) -> list[dict[str, Any]]:
+    return [settings.kwargs, *(wrapper.kwargs for wrapper in settings.wrappers)]
 
 
 def _file_versions(settings: AnyOutsideSettings) -> list[Hashable]:
@@ -58,14 +71,14 @@ def _file_versions(settings: AnyOutsideSettings) -> list[Hashable]:
     files = [getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())]
     own = [file for file in files if isinstance(file, str) and not file.startswith((sys.base_prefix, sys.prefix))]
     versions: list[Hashable] = []
-    for name in [*own, *settings.kwargs.values()]:
+    for name in [*own, *(value for kwargs in _all_kwargs(settings) for value in kwargs.values())]:
         with suppress(OSError, TypeError, ValueError):
             if "site-packages" not in name:
                 versions.append((name, Path(name).stat().st_mtime_ns))
     return versions
 
 
-def _seed_global_streams(seed: int) -> None:
+def seed_global_streams(seed: int) -> None:
     """As a run does, so an environment is free to draw from them."""
     random.seed(seed)
     np.random.seed(seed)
@@ -73,13 +86,16 @@ def _seed_global_streams(seed: int) -> None:
         sys.modules["torch"].default_generator.manual_seed(seed)
 
 
-def _fresh(game: str, settings: AnyOutsideSettings) -> gym.Env[Any, Any]:
-    _seed_global_streams(0)
-    return make_env(game, settings.kwargs)
+def fresh_copy(game: str, settings: GameSettings) -> OutsideEnv:
+    seed_global_streams(0)
+    run_imports(settings.imports)
+    if isinstance(settings, AnyOutsideSettings):
+        return OutsideEnv(make_env(game, settings.kwargs), settings)
+    return OutsideEnv(GameSlot(make_batch(game, settings.without_wrappers(), 1), 0), settings_around(settings))
 
 
 def _play(env: OutsideEnv, seed: int, most_steps: int, deadline: float = float("inf")) -> _Game:
-    _seed_global_streams(seed)
+    seed_global_streams(seed)
     env.action_space.seed(seed + _GAMES + 2)  # apart from every stream that a reset seeds
     env.reset(seed)
     course = [(env.fingerprint(), False, False)]
@@ -110,17 +126,17 @@ def _repeats(env: OutsideEnv, games: list[_Game]) -> bool:
     return True
 
 
-def _examine(game: str, settings: AnyOutsideSettings, env: OutsideEnv, first: _Game) -> str:
+def _examine(game: str, settings: GameSettings, env: OutsideEnv, first: _Game) -> str:
     """Returns where the score comes from."""
     for layer in layers_of(env.env):
         if isinstance(layer, _RUNNING_STATISTICS) and layer.update_running_mean:
             raise InputError(_about_a_wrapper(layer))
     games = [first, *_play_more(env)]
     if not _repeats(env, games[::-1]):  # backwards, or one that goes round a list of levels might pass
-        with closing(_fresh(game, settings)) as twin:
-            copies_agree = _repeats(OutsideEnv(twin, settings), games)
-        if settings.repeatable or copies_agree:
-            raise InputError(_about_its_seed(_culprit(env.env, settings), copies_agree))
+        with closing(fresh_copy(game, settings)) as twin:
+            copies_agree = _repeats(twin, games)
+        if env.settings.repeatable or copies_agree:
+            raise InputError(_about_its_seed(_culprit(env), copies_agree))
     units = ScoreUnits()
     for each in games:
         _, terminated, truncated = each.course[-1]
@@ -129,15 +145,16 @@ def _examine(game: str, settings: AnyOutsideSettings, env: OutsideEnv, first: _G
     if units.are_mixed and units.lowest_points >= 0:
         return "info"  # points are reported once there are some
     units.refuse_a_mix()
-    return settings.score_from
+    return env.settings.score_from
 
 
-def _culprit(env: gym.Env[Any, Any], settings: AnyOutsideSettings) -> gym.Env[Any, Any]:
+def _culprit(env: OutsideEnv) -> gym.Env[Any, Any]:
     """The innermost layer that does not repeat its games."""
-    *inner, outermost = [layer for layer in layers_of(env) if not isinstance(layer, PLAIN_WRAPPERS)]
+    env.scorekeeper.allows_reset = True
+    *inner, outermost = [layer for layer in layers_of(env.env) if not isinstance(layer, PLAIN_WRAPPERS)]
     for layer in inner:
         with suppress(Exception):  # it may need the wrappers around it to be played at all
-            played = OutsideEnv(layer, settings)
+            played = OutsideEnv(layer, env.settings.without_wrappers())
             if not _repeats(played, _play_more(played)[::-1]):
                 return layer
     return outermost
@@ -146,8 +163,8 @@ def _culprit(env: gym.Env[Any, Any], settings: AnyOutsideSettings) -> gym.Env[An
 def _about_a_wrapper(wrapper: gym.Env[Any, Any]) -> str:
     return (
         f"the wrapper {type(wrapper).__name__} carries state from game to game, so test games would not be the game "
-        "that the agent learned. Remove it, or use fixed numbers: gymnasium.wrappers.TransformObservation for "
-        "observations, and the setting reward_scale for rewards."
+        "that the agent learned. Clear that state in its reset, or remove it. For running statistics, give the agent "
+        "'normalize: true'. For a fixed factor on rewards, give the game reward_scale."
     )
 
 
@@ -167,16 +184,27 @@ def _about_its_seed(layer: gym.Env[Any, Any], copies_agree: bool) -> str:
     )
 
 
-def _explained(error: Exception, env: gym.Env[Any, Any]) -> InputError:
-    """Gymnasium's wrappers fail in many ways around the old Gym API, so the environment itself is asked."""
-    core: Any = env.unwrapped
-    arguments = inspect.signature(core.reset).parameters
+def _takes_seed_and_options(reset: Any) -> bool:
+    arguments = inspect.signature(reset).parameters
     takes_any = any(argument.kind is argument.VAR_KEYWORD for argument in arguments.values())
-    lacks_arguments = not takes_any and not {"seed", "options"} <= set(arguments)
-    if RESET_FORM in str(error) or (lacks_arguments and isinstance(error, TypeError)):
-        return InputError(f"{RESET_FORM} and unlike old Gym. Change {where_defined(core.reset)}")
+    return takes_any or {"seed", "options"} <= set(arguments)
+
+
+def _explained(error: Exception, env: OutsideEnv) -> InputError:
+    """Gymnasium's wrappers fail in many ways around the old Gym API, so the layers themselves are asked."""
+    layers = [env.env.unwrapped, *env.added_layers()]
+    for layer in layers:
+        if isinstance(error, TypeError) and not _takes_seed_and_options(layer.reset):
+            return InputError(f"{RESET_FORM} and unlike old Gym. Change {where_defined(layer.reset)}")
+    layers = [
+        layer for layer in layers if not type(layer).__module__.startswith(("arcadelab.", "gymnasium."))
+    ] or layers
+    if RESET_FORM in str(error):
+        places = " or ".join(where_defined(layer.reset) for layer in layers)
+        return InputError(f"{RESET_FORM} and unlike old Gym. Change {places}")
     if STEP_FORM in str(error) or (isinstance(error, ValueError) and "expected 5, got 4" in str(error)):
-        return InputError(f"{STEP_FORM}. Return old Gym's done as `done, False` in {where_defined(core.step)}")
+        places = " or ".join(where_defined(layer.step) for layer in layers)
+        return InputError(f"{STEP_FORM}. Return old Gym's done as `done, False` in {places}")
     if isinstance(error, InputError):
         return error
     place = where_raised(error)

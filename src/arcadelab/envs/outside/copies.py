@@ -37,4 +37,4 @@ class Copies:
 
     def close(self) -> None:
         for game in self.games:
-            game.env.close()
+            game.close()

@@ -11,16 +11,18 @@ import numpy as np
 from gymnasium import spaces
 
 from arcadelab.envs.batch import CannotResume
+from arcadelab.envs.gym_env import GameSlot
 from arcadelab.envs.outside.history import History, borrowed_global_streams, global_streams, restore_global_streams
 from arcadelab.envs.outside.observations import network_observation
-from arcadelab.envs.outside.scoring import Tally, one_number
+from arcadelab.envs.outside.scorekeeper import Restarted, Scorekeeper, after_reset, after_step
+from arcadelab.envs.outside.scoring import Tally
 from arcadelab.envs.outside.settings import AnyOutsideSettings
+from arcadelab.envs.wrappers.loading import wrapped
+from arcadelab.envs.wrappers.stacking import StackedSteps
 from arcadelab.errors import InputError
 
-# Gymnasium adds these by itself. Their only state is a time limit's count of steps.
-PLAIN_WRAPPERS = (gym.wrappers.TimeLimit, gym.wrappers.OrderEnforcing, gym.wrappers.PassiveEnvChecker)
-RESET_FORM = "reset must take seed=None and options=None and return (observation, info), as in Gymnasium"
-STEP_FORM = "step must return 5 values, (observation, reward, terminated, truncated, info), as in Gymnasium"
+# These are added unasked. Their only state is the tally, and a time limit's count of steps.
+PLAIN_WRAPPERS = (gym.wrappers.TimeLimit, gym.wrappers.OrderEnforcing, gym.wrappers.PassiveEnvChecker, Scorekeeper)
 
 
 def make_env(game: str, kwargs: dict[str, Any], *, draw: bool = False) -> gym.Env[Any, Any]:
@@ -41,56 +43,104 @@ def layers_of(env: gym.Env[Any, Any]) -> list[gym.Env[Any, Any]]:
 
 
 class OutsideEnv:
-    """Its discrete actions start at 0. `observation`, `info` and `tally` are those of the latest reset or step."""
+    """The game inside its settings' wrappers. Its discrete actions start at 0.
 
-    def __init__(self, env: gym.Env[Any, Any], settings: AnyOutsideSettings) -> None:
-        self.env, self._settings = env, settings
-        self._core: Any = env.unwrapped
-        self.observation_space = env.observation_space
-        self.action_space, self.first_action = deepcopy(env.action_space), 0
-        if isinstance(env.action_space, spaces.Discrete):
-            self.action_space, self.first_action = spaces.Discrete(env.action_space.n), int(env.action_space.start)
+    `observation` and `info` are those of the latest reset or step. `tally` is taken beneath the wrappers.
+    """
+
+    def __init__(self, game: gym.Env[Any, Any], settings: AnyOutsideSettings) -> None:
+        self.settings = settings
+        self._core: Any = game.unwrapped
+        self._own_spaces = _own_spaces(self._core)
+        self.scorekeeper = Scorekeeper(game, settings)
+        self._wrap()
+        actions, self.observation_space = self.env.action_space, self.env.observation_space
+        self.action_space, self.first_action = deepcopy(actions), 0
+        if isinstance(actions, spaces.Discrete):
+            self.action_space, self.first_action = spaces.Discrete(actions.n), int(actions.start)
         self._is_discrete = isinstance(self.action_space, spaces.Discrete)
-        self._sampled_spaces = _own_spaces(self._core)
         self.observation: Any = None
         self.info: dict[str, Any] = {}
-        self.tally = Tally(settings)
+        self.life_ended = False  # since `begin_step`, a wrapper has ended an episode of a game that goes on
+        self._wrapped_rewards = 0.0
         self._history: History | None = None
 
+    def _wrap(self) -> None:
+        self.env = wrapped(self.scorekeeper, self.settings.wrappers)
+        self.unstacked_space = self.env.observation_space
+        added = [space for layer in self.added_layers() for space in (layer.observation_space, layer.action_space)]
+        self._sampled_spaces = self._own_spaces + [leaf for space in added for leaf in _leaves(space)]
+        if self.settings.stacked_steps() > 1:
+            self.env = StackedSteps(self.env, self.settings.stacked_steps(), self.settings.frame_skip)
+
+    @property
+    def tally(self) -> Tally:
+        return self.scorekeeper.tally
+
     def reset(self, seed: int, options: dict[str, Any] | None = None) -> None:
-        seed %= 2**32  # many environments hand it to libraries that take 32 bits
-        self._history = History(seed, self.action_space)
+        if not isinstance(self._core, GameSlot):  # which must meet the same test games as without wrappers
+            seed %= 2**32  # many environments hand it to libraries that take 32 bits
+        self.scorekeeper.allows_reset, self.scorekeeper.was_reset = True, False
+        self._begin(seed, options)
+        if not self.scorekeeper.was_reset:  # a wrapper that makes each life an episode has played on
+            self._wrap()
+            self._begin(seed, options)
+        if not self.scorekeeper.was_reset:
+            raise InputError("wrappers: one never resets the game. Have its reset call self.env.reset.")
+        self.scorekeeper.allows_reset = False
+
+    def _begin(self, seed: int, options: dict[str, Any] | None) -> None:
+        self._history, self._wrapped_rewards = History(seed, self.action_space), 0.0
         gym.Env.reset(self._core, seed=seed)  # seeds np_random, even if its own reset forgets to
         generator = np.random.default_rng(seed + 1)
         for space in self._sampled_spaces:
             space._np_random = generator  # `Space.seed` makes one for each part, which doubles the cost of short games
-        returned = self.env.reset(seed=seed, options=options)
-        if not isinstance(returned, tuple) or len(returned) != 2 or not isinstance(returned[1], dict | None):
-            raise InputError(f"the environment's {RESET_FORM}.")
-        self.observation, self.info = returned[0], returned[1] or {}
-        self.tally = Tally(self._settings)
-        self.tally.add(0.0, self.info)
+        self.observation, self.info = after_reset(self.env.reset(seed=seed, options=options))
+
+    def begin_step(self) -> None:
+        """An agent's step may be several calls of `step`. `own_reward` and `life_ended` cover them all."""
+        self.scorekeeper.recent_reward, self.life_ended = 0.0, False
+
+    @property
+    def own_reward(self) -> float:
+        return self.scorekeeper.recent_reward
 
     def step(self, action: Any) -> tuple[float, bool, bool]:
-        """Returns the reward, terminated and truncated."""
+        """Returns the reward as the wrappers give it, terminated and truncated."""
         if self._history is not None:
             self._history.add(action)
         own_action = int(action) + self.first_action if self._is_discrete else np.array(action, self.action_space.dtype)
-        returned = self.env.step(own_action)
-        if not isinstance(returned, tuple) or len(returned) != 5:
-            raise InputError(f"the environment's {STEP_FORM}.")
-        self.observation, reward, terminated, truncated, info = returned
-        reward, self.info = one_number(reward, "a reward"), info or {}
-        self.tally.add(reward, self.info)
-        return reward, bool(terminated), bool(truncated)
+        self.observation, reward, terminated, truncated, self.info = after_step(self.env.step(own_action))
+        self._wrapped_rewards += reward
+        game = self.scorekeeper
+        if terminated and not truncated and not game.is_over and self._plays_on():
+            terminated, self.life_ended = False, True
+        if terminated or truncated:
+            return reward, terminated, truncated
+        return reward, game.terminated, game.truncated
+
+    def _plays_on(self) -> bool:
+        """A wrapper has ended an episode. Its reset shows whether that was a life, or the whole game."""
+        try:
+            self.observation, self.info = after_reset(self.env.reset())
+        except Restarted:
+            return False
+        return True
 
     def fingerprint(self) -> str:
         """Equal in two games that look the same and have earned the same."""
         seen = network_observation(self.observation_space, self.observation, scale_images=False)
-        return f"{zlib.crc32(seen.tobytes())} {self.tally.rewards} {self.tally.score} {self.tally.success}"
+        tally = self.tally
+        return f"{zlib.crc32(seen.tobytes())} {self._wrapped_rewards} {tally.rewards} {tally.score} {tally.success}"
 
     def definitions(self) -> list[type]:
-        return [type(layer) for layer in layers_of(self.env)]
+        return [type(layer) for layer in layers_of(self.scorekeeper.env)]
+
+    def added_layers(self) -> list[gym.Env[Any, Any]]:
+        return layers_of(self.env)[len(layers_of(self.scorekeeper)) :]
+
+    def close(self) -> None:
+        self.env.close()
 
     def _time_limits(self) -> list[Any]:
         return [layer for layer in reversed(layers_of(self.env)) if isinstance(layer, gym.wrappers.TimeLimit)]

@@ -31,8 +31,8 @@ def as_declared(space: spaces.Space[Any], observation: Any) -> np.ndarray:
     """In the space's shape and dtype. Refuses an observation that this would damage."""
     given, shape = np.asarray(observation), space.shape or ()
     if given.shape != shape:
-        is_image = len(shape) == 3 and space.dtype == np.uint8
-        is_transposed = is_image and given.ndim == 3
+        has_channels = len(shape) == 3 and space.dtype == np.uint8
+        is_transposed = has_channels and given.ndim == 3
         if given.size != math.prod(shape) or is_transposed:
             raise InputError(f"an observation has the shape {given.shape}, not {shape}. Correct observation_space.")
         given = given.reshape(shape)
@@ -48,9 +48,14 @@ def as_declared(space: spaces.Space[Any], observation: Any) -> np.ndarray:
     return declared
 
 
+def channel_axis(space: spaces.Box) -> int | None:
+    if space.dtype != np.uint8 or len(space.shape) != 3:
+        return None
+    return 2 if space.shape[2] < space.shape[0] else 0
+
+
 def _laid_out(space: spaces.Box, values: np.ndarray) -> np.ndarray:
-    is_channels_last_image = space.dtype == np.uint8 and len(space.shape) == 3 and space.shape[2] < space.shape[0]
-    if is_channels_last_image:
+    if channel_axis(space) == 2:
         return np.ascontiguousarray(np.moveaxis(values, 2, 0))
     return np.atleast_1d(values)
 
@@ -59,7 +64,7 @@ def _parts(space: spaces.Dict | spaces.Tuple) -> list[tuple[Any, spaces.Space[An
     return list(space.items()) if isinstance(space, spaces.Dict) else list(enumerate(space))
 
 
-def _is_image(space: spaces.Space[Any]) -> bool:
+def is_image(space: spaces.Space[Any]) -> bool:
     return isinstance(space, spaces.Box) and len(space.shape) >= 2 and space.high.flat[0] == _WHITE
 
 
@@ -73,7 +78,7 @@ def _flat(space: spaces.Space[Any], observation: Any, scale_images: bool) -> np.
     if isinstance(space, spaces.MultiDiscrete) and observation not in space:
         raise _outside_of(space, observation)
     flat = np.asarray(spaces.flatten(space, observation), np.float32)
-    return flat / _WHITE if scale_images and _is_image(space) else flat
+    return flat / _WHITE if scale_images and is_image(space) else flat
 
 
 def _one_hot(space: spaces.Discrete, observation: Any) -> np.ndarray:
@@ -95,12 +100,13 @@ def _flat_bounds(space: spaces.Space[Any], scale_images: bool, name: str) -> np.
         return np.hstack([_flat_bounds(part, scale_images, f"{name}[{key!r}]") for key, part in _parts(space)])
     if not _is_flattenable(space):
         raise InputError(
-            f"{name} is a {type(space).__name__}, and a network takes a fixed count of numbers. Register the "
-            "environment inside a wrapper that encodes it, or drops it as gymnasium.wrappers.FilterObservation does."
+            f"{name} is a {type(space).__name__}, and a network takes a fixed count of numbers. Give the game "
+            "wrappers that encode or drop it, such as gymnasium.wrappers:FilterObservation or, for MiniGrid, "
+            "'wrappers: [minigrid.wrappers:ImgObsWrapper]'."
         )
     flat: Any = spaces.flatten_space(space)
     bounds = np.array([flat.low, flat.high], np.float32)
-    return bounds / _WHITE if scale_images and _is_image(space) else bounds
+    return bounds / _WHITE if scale_images and is_image(space) else bounds
 
 
 def _is_flattenable(space: spaces.Space[Any]) -> bool:

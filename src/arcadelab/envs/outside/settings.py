@@ -3,7 +3,7 @@
 from typing import Any, ClassVar, Literal
 
 from arcadelab.envs.pixels.settings import PixelSettings
-from arcadelab.envs.settings import GameSettings
+from arcadelab.envs.settings import GameSettings, StackingSettings
 
 
 class AnyOutsideSettings(GameSettings):
@@ -19,8 +19,8 @@ class AnyOutsideSettings(GameSettings):
     """False admits an environment that no seed can repeat, such as a device. Its runs cannot be repeated either."""
 
 
-class OutsideSettings(AnyOutsideSettings):
-    training_aids: ClassVar[frozenset[str]] = GameSettings.training_aids | {"scale_images"}
+class OutsideSettings(AnyOutsideSettings, StackingSettings):
+    training_aids: ClassVar[frozenset[str]] = GameSettings.training_aids | {"scale_images", "frame_stack"}
 
     scale_images: bool = True
     """Images inside dict and tuple observations are divided by 255, so that they do not drown the other numbers."""

@@ -7,6 +7,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
 
+from arcadelab.envs.batch import Step
 from arcadelab.envs.outside.copies import Copies
 from arcadelab.envs.outside.observations import as_declared
 from arcadelab.envs.outside.settings import OutsidePixelSettings
@@ -31,7 +32,7 @@ def _screen_size(space: spaces.Space[Any]) -> tuple[int, int]:
             return height, width
     raise InputError(
         f"pixels: observations must be gray or RGB images of uint8, not {type(space).__name__} of shape {space.shape} "
-        f"and type {space.dtype}. Wrap the environment in gymnasium.wrappers.AddRenderObservation, or drop 'pixels'."
+        f"and type {space.dtype}. Add gymnasium.wrappers:AddRenderObservation to its wrappers, or drop 'pixels'."
     )
 
 
@@ -39,10 +40,10 @@ class OutsideSource(FrameByFrame):
     """A life is lost when `info["lives"]` falls, or when the game terminates without success."""
 
     def __init__(self, envs: list[gym.Env[Any, Any]], settings: OutsidePixelSettings) -> None:
-        height, width = _screen_size(envs[0].observation_space)
-        self.view = View(settings, height, width)
         self._copies = Copies(envs, settings)
         self.games = self._copies.games
+        height, width = _screen_size(self.games[0].observation_space)
+        self.view = View(settings, height, width)
         self.action_space, self.frames_per_second = self.games[0].action_space, self._copies.frames_per_second
         self.scores = np.zeros(len(envs))
         self.reset_options: dict[str, Any] | None = None
@@ -59,6 +60,16 @@ class OutsideSource(FrameByFrame):
             _, _, terminated, truncated = self.play_game(index, [0] * wait, frames)
             if terminated or truncated:
                 self.start(index, seed, wait // 2, frames)
+
+    def play(self, actions: np.ndarray, playing: np.ndarray, frames: np.ndarray, outcomes: np.ndarray) -> None:
+        for game in self.games:
+            game.begin_step()
+        super().play(actions, playing, frames, outcomes)
+
+    def amend(self, step: Step) -> Step:
+        life_ended = np.array([game.life_ended for game in self.games]) & ~step.terminated
+        own_rewards = np.array([game.own_reward for game in self.games])
+        return step._replace(own_rewards=own_rewards, life_ended=step.life_ended | life_ended)
 
     def advance(self, index: int, action: Any) -> tuple[float, bool, bool, bool]:
         reward, terminated, truncated = self._copies.step(index, action)

@@ -57,7 +57,8 @@ class PixelBatch(GameBatch):
         _copy_rows(self._stacks, playing, observations)
         life_ended = outcomes["died"] & ~terminated if self._settings.episode_per_life else np.zeros(self.size, bool)
         rewards = self._shaped_rewards(outcomes, scores_before)
-        return Step(observations, rewards, outcomes["reward"].copy(), terminated, truncated, life_ended)
+        step = Step(observations, rewards, outcomes["reward"].copy(), terminated, truncated, life_ended)
+        return self.source.amend(step)
 
     def _shaped_rewards(self, outcomes: np.ndarray, scores_before: np.ndarray) -> np.ndarray:
         settings, rewards = self._settings, outcomes["reward"]

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from arcadelab.envs.batch import Step
 from arcadelab.envs.pixels.view import View
 
 # The places of a game's last two frames.
@@ -42,6 +43,10 @@ class FrameSource(ABC):
 
         The last frame played goes to `frames[game, LAST]`, and that of the last action but one to PREVIOUS.
         """
+
+    def amend(self, step: Step) -> Step:
+        """For a game inside wrappers, whose outcomes do not tell its own rewards and lives."""
+        return step
 
     @abstractmethod
     def success(self, index: int) -> bool | None: ...

@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field
 
 from arcadelab.envs.pixels.settings import Merge, PixelSettings
-from arcadelab.envs.settings import GameSettings
+from arcadelab.envs.settings import GameSettings, StackingSettings
 from arcadelab.envs.space_survival import rules
 
 _Weight = Annotated[float, Field(ge=0, le=1e6)]
@@ -37,7 +37,7 @@ class _Rewards(GameSettings):
 class _Game(_Rewards):
     """What the game has whether the agent sees numbers or pixels."""
 
-    training_aids = frozenset(_Rewards.model_fields) - {"frame_skip"}
+    training_aids = frozenset(_Rewards.model_fields) - {"frame_skip", "wrappers", "imports"}
     keys: ClassVar[dict[tuple[str, ...], int]] = {
         ("left",): rules.LEFT,
         ("right",): rules.RIGHT,
@@ -58,8 +58,8 @@ class _Game(_Rewards):
         return super().for_people().model_copy(update={"actions": 6})
 
 
-class SpaceSurvivalSettings(_Game):
-    training_aids = _Game.training_aids | {"radius"}
+class SpaceSurvivalSettings(_Game, StackingSettings):
+    training_aids = _Game.training_aids | {"radius", "frame_stack"}
 
     radius: Literal["number", "one-hot"] = "number"
     """How the agent sees a rock's size: as its radius (51 numbers in all), or as one of five classes (83)."""
@@ -68,10 +68,12 @@ class SpaceSurvivalSettings(_Game):
         ship, power_up = [2.0, 1.0, 1.0, 1.0, 1.0], [4.0, 3.0, 1.0]
         rock = [4.0, 3.0, 1.0, 2.0, *([1.0] * len(rules.ROCK_KINDS) if self.radius == "one-hot" else [0.06])]
         ship_x, reload_phase = 0, 4
+        scale = ship + rock * rules.ROCKS + power_up * rules.POWER_UPS_SEEN
+        newest = (self.frame_stack - 1) * len(scale)
         return {
-            "scale": ship + rock * rules.ROCKS + power_up * rules.POWER_UPS_SEEN,
-            "objects": {"start": len(ship), "count": rules.ROCKS, "width": len(rock)},
-            "context": [ship_x, reload_phase],
+            "scale": scale * self.frame_stack,
+            "objects": {"start": newest + len(ship), "count": rules.ROCKS, "width": len(rock)},
+            "context": [newest + ship_x, newest + reload_phase],
             "nearest": 2,
         }
 
