@@ -1,11 +1,11 @@
-"""The report's opening. Its words are in account.txt, and its figures come from the runs."""
+"""The report's account of what we found. Its words are in account.txt, and its figures come from the runs."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from jinja2 import StrictUndefined, Template
 
-from arcadelab.report.blocks import Block, Heading, Paragraph
+from arcadelab.report.blocks import Block, Fold, Paragraph
 from arcadelab.report.wording import listed, percent, spell, whole
 from arcadelab.stats.contenders import Contender
 from arcadelab.stats.intervals import mean_interval
@@ -73,4 +73,4 @@ def account() -> Iterator[Block]:
     template = Template(Path(__file__).with_name("account.txt").read_text("utf-8"), undefined=StrictUndefined)
     for part in template.render(figures).split("\n\n"):
         text = " ".join(part.split())
-        yield Heading(text.removeprefix("# ")) if text.startswith("# ") else Paragraph(text)
+        yield Fold(text.removeprefix("# ")) if text.startswith("# ") else Paragraph(text)

@@ -5,13 +5,14 @@ from dataclasses import replace
 from itertools import takewhile
 
 from arcadelab.report.across_games import across_games
-from arcadelab.report.blocks import Block, Bullets, Code, Column, Figure, Heading, Paragraph, Section, Table, Verdict
+from arcadelab.report.answers import answer
+from arcadelab.report.blocks import Block, Bullets, Code, Column, Figure, Fold, Paragraph, Section, Table
 from arcadelab.report.claim_table import claims_table
 from arcadelab.report.plots import costs, learning, scores, varied
 from arcadelab.report.provenance import provenance
-from arcadelab.report.sections import unequal_terms_blocks
+from arcadelab.report.sections import HOW_TO_READ, score_figure_in, unequal_terms_blocks
 from arcadelab.report.tables import cost_tables, difference_tables, score_table
-from arcadelab.report.verdicts import verdict
+from arcadelab.report.wording import time_taken
 from arcadelab.stats.comparisons import Comparison
 from arcadelab.study.yaml_files import read_mapping
 from publication import claim_studies, generality, originals, searches, small_tasks
@@ -41,10 +42,29 @@ SUCCESS = {
 
 def sections() -> list[Section]:
     compared = [study for study in COMPARISONS if is_recorded(study)]
+    games = {study: _comparison(study) for study in compared}
     return [
-        Section("In short", list(account())),
+        _verdicts(games),
+        *games.values(),
         _records(),
-        *(_comparison(study) for study in compared),
+        Section("What we found", list(account())),
+        *(replace(section, folded=True) for section in _details(compared)),
+    ]
+
+
+def _verdicts(games: dict[str, Section]) -> Section:
+    answers = []
+    for study, section in games.items():
+        (comparison,) = comparisons(study)
+        timed = {each.name: each for each in side_by_side(comparison).contenders}
+        seconds = [timed[each.name].cost("cpu_seconds").value for each in comparison.ranked_learners]
+        card = answer(comparison, score_figure_in(section))
+        answers.append(replace(card, title=GAMES[comparison.title], beside=Column("CPU", seconds, time_taken)))
+    return Section("Verdicts", [*answers, Paragraph(HOW_TO_READ)])
+
+
+def _details(compared: list[str]) -> list[Section]:
+    return [
         *across_games(comparisons(*compared)),
         *map(_generality, filter(is_recorded, ["generality"])),
         *map(_claims, filter(is_recorded, CLAIM_STUDIES)),
@@ -57,7 +77,7 @@ def sections() -> list[Section]:
 
 def _records() -> Section:
     shared = "Five of the ten Space Survival runs also count in its comparison. The agent is chosen on other seeds."
-    blocks: list[Block] = [headline(), targets(), Paragraph(shared), Heading("Training aids")]
+    blocks: list[Block] = [headline(), targets(), Paragraph(shared), Fold("Training aids and learning curves")]
     blocks.append(Paragraph("Scores are the games' own. Pixel agents see pixels only, and get no demonstration."))
     blocks.append(Bullets([f"{GAMES[record.game]}: {record.aids}" for record in RECORDS]))
     for record in RECORDS:
@@ -69,15 +89,14 @@ def _records() -> Section:
 def _comparison(study: str) -> Section:
     (comparison,) = comparisons(study)
     timed = side_by_side(comparison)
-    blocks: list[Block] = [Verdict(verdict(comparison)), Code(f"make {study}")]
-    blocks += [*unequal_terms_blocks(comparison), *_score_tables(comparison)]
-    blocks.append(Paragraph(SUCCESS[comparison.title]))
-    blocks += [*learning.by_steps(comparison), *scores.plot(comparison), *cost_tables(timed)]
+    blocks: list[Block] = [*learning.by_steps(comparison), *learning.by_time(timed), Code(f"make {study}")]
+    blocks += [*unequal_terms_blocks(comparison), Fold("Scores, differences and costs"), *_score_tables(comparison)]
+    blocks += [Paragraph(SUCCESS[comparison.title]), *scores.plot(comparison), *cost_tables(timed)]
     timing = f"Timed on one core: {processors(timed.learners)}."
     if len(timed.runs) < len(comparison.runs):
         timing += " The costs and their plots leave out the reused runs, which trained at another time."
         timing += " So the mean scores in those plots differ a little from the table's."
-    blocks += [Paragraph(timing), *learning.by_time(timed), *costs.plot(timed)]
+    blocks += [Paragraph(timing), *costs.plot(timed)]
     return Section(f"Comparison on {GAMES[comparison.title]}", blocks)
 
 

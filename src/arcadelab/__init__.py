@@ -7,7 +7,7 @@ from gymnasium import register
 
 from arcadelab.machine.caches import provide_cache_folders
 
-__all__ = ["InputError", "load_policy", "load_results", "run_study"]
+__all__ = ["InputError", "compare", "load_policy", "load_results", "run_study"]
 
 provide_cache_folders()
 
@@ -23,6 +23,10 @@ for _title, _game in {
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `import arcadelab` stays quick.
+    if name == "__version__":
+        return import_module("importlib.metadata").version("arcadelab")
+    if name == "compare":
+        return import_module("arcadelab.comparing").compare
     if name in __all__:
         return getattr(import_module("arcadelab.api"), name)
     raise AttributeError(f"module 'arcadelab' has no attribute {name!r}")

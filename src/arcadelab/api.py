@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from arcadelab.comparing import compare
 from arcadelab.errors import InputError, suggest
 from arcadelab.paths import user_path
 from arcadelab.report.summary import summarize
@@ -16,7 +17,7 @@ from arcadelab.running.study import carry_out_plan
 from arcadelab.study.plan import make_plan
 from arcadelab.workers.runner import Flags, Observer, on_edit
 
-__all__ = ["InputError", "load_policy", "load_results", "run_study"]
+__all__ = ["InputError", "compare", "load_policy", "load_results", "run_study"]
 
 Table = Literal["summary", "runs", "evaluations", "training", "progress"]
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure as Sheet
 from synthetic_runs import write_run, write_seeds
 
@@ -10,6 +11,7 @@ from arcadelab.report.adapter import comparisons_of
 from arcadelab.report.blocks import Bullets, Figure, Table
 from arcadelab.report.plots import learning
 from arcadelab.report.sections import sections_of
+from arcadelab.report.styles import COLOURS
 from arcadelab.report.summary import summarize
 from arcadelab.results.logs import PROGRESS_COLUMNS, CsvLog
 from arcadelab.results.reading import read_results
@@ -76,14 +78,14 @@ def test_games_are_pooled_between_random_play_and_the_best_mean(tmp_path):
 
 
 def test_a_learning_curve_shows_the_mean_of_finished_runs_and_the_references(tmp_path):
-    published = {"published": [{"label": "Paper", "score": 900, "source": "A journal"}]}
+    published = {"published": [{"label": "Paper", "score": 390, "source": "A journal"}]}
     write_seeds(tmp_path, "maze", "dqn", [100, 300], context=published)
     write_run(tmp_path, seed=2, score=800, status="running")
     write_seeds(tmp_path, "maze", "random", [4, 6])
     axes = drawn(tmp_path, "learning-steps")
-    assert [list(line.get_ydata()) for line in axes.lines] == [[5, 5], [900, 900], [0, 50, 100, 150, 200]]
+    assert [list(line.get_ydata()) for line in axes.lines] == [[5, 5], [390, 390], [0, 50, 100, 150, 200]]
     assert len(axes.collections[0].get_segments()) == 3
-    assert axes.get_ylim()[0] < 0 < 900 < axes.get_ylim()[1]
+    assert axes.get_ylim()[0] < 0 < 390 < axes.get_ylim()[1]
     legend = [key.label for key in blocks(tmp_path, Figure)[0].legend]
     assert legend == ["dqn (n=2)", "random play (n=2)", "Paper (other protocol)"]
 
@@ -157,11 +159,11 @@ def test_provenance_tells_apart_processors_that_share_a_name(tmp_path):
 
 
 def test_a_far_published_score_is_named_and_leaves_the_curves_their_room(tmp_path):
-    published = [{"label": name, "score": score, "source": ""} for name, score in (("Near", 25), ("Far", 500))]
+    published = [{"label": name, "score": score, "source": ""} for name, score in (("Near", 14), ("Far", 25))]
     write_seeds(tmp_path, "maze", "dqn", [9, 10], context={"published": published})
     (figure,) = learning.by_steps(*comparisons_of(read_results([tmp_path])))
-    assert figure.legend[-1].label == "Far (other protocol): 500, off the scale"
-    assert 25 < drawn(tmp_path, "learning-steps").get_ylim()[1] < 30
+    assert figure.legend[-1].label == "Far (other protocol): 25.0, off the scale"
+    assert 14 < drawn(tmp_path, "learning-steps").get_ylim()[1] < 16
 
 
 def test_where_only_wins_are_reported_the_other_games_are_losses(tmp_path):
@@ -205,3 +207,14 @@ def test_no_table_or_figure_compares_costs_across_processors(tmp_path):
     summary = summarize(read_results([tmp_path]))
     assert summary["processor"].tolist() == ["B", "A; B", "A"]
     assert summary["cpu_seconds"].tolist() == pytest.approx([70, np.nan, 20], nan_ok=True)
+
+
+def test_one_wild_seed_or_a_crowd_of_them_does_not_drown_the_means(tmp_path):
+    write_seeds(tmp_path, "maze", "dqn", [10] * 20 + [2110], training_episodes=2)
+    axes = drawn(tmp_path, "learning-steps")
+    assert 110 < axes.get_ylim()[1] < 200
+    assert len(axes.collections) == 1  # the band
+
+
+def test_no_agent_is_black_or_grey():
+    assert all(np.ptp(to_rgb(colour)) > 0.25 for colour in COLOURS)

@@ -9,12 +9,14 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import numpy as np
+import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from synthetic_runs import write_run, write_seeds
 
-from arcadelab.report.blocks import Column, Figure, Heading, Paragraph, Section, Table
-from arcadelab.report.build import build_report, write_sections
+from arcadelab import compare
+from arcadelab.report.blocks import Column, Figure, Heading, Link, Paragraph, Section, Table
+from arcadelab.report.build import build_report, report_files, write_sections
 from arcadelab.report.formats import latex, markdown
 from arcadelab.report.wording import percent, spell, whole
 from arcadelab.results.reading import read_results
@@ -81,11 +83,52 @@ def test_the_page_works_offline(study, browser, width):
     assert all(link.scheme == "file" and Path(unquote(link.path)).is_file() for link in links)
     assert all(page.locator(f'[id="{link.fragment}"]').count() == 1 for link in links if link.fragment)
     assert sum(link.path.endswith("video.mp4") for link in links) == len(AGENTS)
+    assert page.locator("table:visible").count() == 1  # of the extra section
+    page.eval_on_selector_all("details", "folds => folds.forEach(fold => fold.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
     assert page.locator("h2").all_inner_texts() == ["Verdicts", GAME, "Tuning", "Provenance"]
     assert set(AGENTS) <= set(page.locator("td").all_inner_texts())
     assert "seed-7/run.json" in page.locator("#provenance").inner_text()
+
+
+@pytest.mark.parametrize(("width", "height"), [(1280, 720), (360, 640)])
+def test_the_first_screen_holds_the_answer(study, browser, width, height):
+    page = browser.new_page(viewport={"width": width, "height": height})
+    page.goto((study / "report" / "index.html").as_uri())
+    card = page.locator(".answer")
+    assert card.locator(".sentence").inner_text() == "=1+1 is the best."
+    assert card.locator(".name").all_inner_texts() == list(AGENTS)
+    assert card.locator(".beside").all_inner_texts() == ["CPU", "20 s", "20 s", "20 s"]
+    dots = [dot.bounding_box() for dot in card.locator("circle").all()]
+    assert len(dots) == 9
+    assert min(dot["x"] for dot in dots[:3]) > max(dot["x"] for dot in dots[6:]) + 15
+    assert max(dot["y"] for dot in dots) < height
+    assert page.locator("img").first.get_attribute("alt") == "Learning against steps"
+
+
+@pytest.mark.slow
+def test_many_games_open_with_an_overview_and_a_card_leads_to_its_tables(browser, tmp_path):
+    rows = [(f"game {game}", agent, base + seed) for game in range(12) for agent, base in (("a", 0), ("b", 50))
+            for seed in range(3)]  # fmt: skip
+    address = compare(pd.DataFrame(rows, columns=["game", "agent", "score"])).write(tmp_path).as_uri()
+    for width in (1280, 360):
+        page = browser.new_page(viewport={"width": width, "height": 640})
+        page.goto(address)
+        assert page.locator(".sentence").first.inner_text() == "Of 12 games, b is the best on 12."
+        assert page.locator(".answer").count() == 13
+        page.locator(".answer a").last.click()
+        expect(page.locator("#game-11 table").first).to_be_in_viewport()
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.mark.parametrize(("out", "linked"), [("alice/results/report", True), ("report", False), ("bob/results", False)])
+def test_a_video_is_linked_only_where_that_names_no_folder_of_the_users(tmp_path, out, linked):
+    video = tmp_path / "alice/results/study/runs/maze/dqn/seed-0/video.mp4"
+    table = Table("videos", "Videos", [Column("Video", [Link("all 3 s", video)])])
+    files = report_files("Report", [Section("maze", [table])], tmp_path / out)
+    assert sum(b"video.mp4" in content for content in files.values()) == (3 if linked else 0)
+    assert not any(b"alice" in content for content in files.values())
 
 
 def test_printed_tables_fit_the_paper(study, browser):

@@ -4,7 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.stats import trim_mean
 
+from arcadelab.stats import aggregates
 from arcadelab.stats.aggregates import pooled_interquartile_mean, probability_of_improvement, share_above
 from arcadelab.stats.curves import Curve, fall_from_peak, mean_curve
 from arcadelab.stats.differences import Sample, is_settled, seeds_needed, welch
@@ -42,13 +44,39 @@ def test_rate_intervals_stay_within_0_and_1_and_stay_open():
 
 def test_interquartile_mean_by_hand():
     assert interquartile_mean([100, 1, 3, -50]) == 2
-    assert interquartile_mean([0, 10, 20, 50, 1000]) == pytest.approx((0.75 * 10 + 20 + 0.75 * 50) / 2.5)
+    assert interquartile_mean([0, 10, 20, 50, 1000]) == pytest.approx((10 + 20 + 50) / 3)
 
 
 def test_games_weigh_the_same_whatever_their_seeds():
     games = [np.zeros(2), np.ones(10)]
     assert pooled_interquartile_mean(games).value == pytest.approx(0.5)
     assert share_above(games, np.array([-1, 0, 1])).tolist() == [1, 0.5, 0]
+
+
+@pytest.mark.parametrize("shape", [(26, 5), (3, 3), (55, 21)])
+def test_point_values_are_rliables(shape):
+    games = np.random.default_rng(0).exponential(size=shape)
+    expected = {
+        "mean": games.mean(),
+        "median": np.median(games.mean(axis=1)),
+        "iqm": trim_mean(games, 0.25, axis=None),
+        "optimality_gap": 1 - np.minimum(games, 1).mean(),
+    }
+    found = {name: measure(list(games)) for name, measure in aggregates.MEASURES.items()}
+    assert {name: each.value for name, each in found.items()} == pytest.approx(expected)
+    assert all(low < value < high for value, low, high in found.values())
+
+
+def test_the_iqms_interval_for_many_runs_is_near_the_jackknifes(monkeypatch):
+    games = list(np.random.default_rng(0).exponential(size=(50, 20)))
+    value, low, _ = pooled_interquartile_mean(games)
+    monkeypatch.setattr(aggregates, "_MOST_RUNS_LEFT_OUT", 0)
+    assert value - pooled_interquartile_mean(games).low == pytest.approx(value - low, rel=0.03)
+
+
+def test_win_rates_by_hand():
+    rates = aggregates.win_rates([np.array([1.0, 3.0]), np.array([1.0, 2.0, 2.0]), np.array([9.0])])
+    assert rates == pytest.approx([3.5 / 6 / 2, 2.5 / 6 / 2, 1])
 
 
 def test_probability_of_improvement_by_hand():

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import arcadelab
 from arcadelab.errors import InputError, is_disk_full
 from arcadelab.machine import stop_signals
 
 if TYPE_CHECKING:
+    from arcadelab.running.study import Conclusion
     from arcadelab.study.plan import Plan
     from arcadelab.workers.runner import Flags
 
@@ -42,6 +44,21 @@ HarmlessEdit = Annotated[
 Supplied = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Supply a value that a shared run lacks.")
 ]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"arcadelab {arcadelab.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()
@@ -107,7 +124,12 @@ def _carry_out(plan: "Plan", flags: "Flags", dry_run: bool) -> None:
         printing.print_plan(plan, survey(plan, flags.on_edit))
         return
     with watching() as observer:
-        conclusion = carry_out_plan(plan, flags, observer)
+
+        def announce(conclusion: "Conclusion") -> None:
+            observer.close()
+            printing.print_verdicts(conclusion)
+
+        conclusion = carry_out_plan(plan, flags, observer, announce)
     printing.print_conclusion(conclusion, plan.out)
     if conclusion.failures:
         raise typer.Exit(FAILED)
@@ -148,13 +170,23 @@ def evaluate(
 
 @app.command()
 def report(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Output folders of studies.")],
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: DIR/report, or results/report.")] = None,
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="SOURCE...", help="Studies, CSV files of scores, or other tools' logs.")
+    ],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: STUDY/report, or results/report.")] = None,
+    baselines: Annotated[
+        str | None, typer.Option(metavar="atari|FILE", help="Random and human scores, to pool the games by.")
+    ] = None,
+    seeds: Annotated[str | None, typer.Option(metavar="auto", help="Say which agents need more seeds.")] = None,
+    max_seeds: Annotated[int | None, typer.Option(metavar="N", help="With --seeds auto. Default: 20.")] = None,
+    margin: Annotated[str | None, typer.Option(metavar="GAP", help="Of a tie, with --seeds auto. Default: 5%.")] = None,
+    tag: Annotated[str | None, typer.Option(metavar="NAME", help="The score in TensorBoard or progress.csv.")] = None,
+    game: Annotated[str | None, typer.Option(metavar="NAME", help="The game of sources that name none.")] = None,
 ) -> None:
-    """Build a report from run folders. It merges studies, and works on one that is still running."""
+    """Compare agents and write a report, from any mix of results. It works on a study that is still running."""
     from arcadelab.cli.reporting import report_on
 
-    report_on(folders, out)
+    report_on(sources, out, baselines=baselines, seeds=seeds, max_seeds=max_seeds, margin=margin, tag=tag, game=game)
 
 
 @app.command()

@@ -85,10 +85,14 @@ def _print_costs_of_a_race(plan: Plan, backlog: Backlog) -> None:
         print(f"At {bound}: {', '.join(costs)}")
 
 
+def print_verdicts(conclusion: "Conclusion") -> None:
+    print_summary(conclusion.summary, conclusion.verdicts)
+    print_claims(conclusion.claims)
+    sys.stdout.flush()
+
+
 def print_conclusion(conclusion: "Conclusion", out: Path) -> None:
     if len(conclusion.summary):
-        print_summary(conclusion.summary, conclusion.verdicts)
-        print_claims(conclusion.claims)
         print(f"\nSummary: {out / SUMMARY}\nReport:  {out / REPORT / 'index.html'}")
     for job, outcome in conclusion.failures:
         print(f"error: {job.label} failed: {outcome.message}", file=sys.stderr)

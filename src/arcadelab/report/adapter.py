@@ -1,6 +1,7 @@
 """Stored runs as the plain data that `stats` takes."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 from pathlib import PurePosixPath
 
@@ -9,8 +10,10 @@ import pandas as pd
 
 from arcadelab.groups import grouped
 from arcadelab.report.grouping import comparisons_among
+from arcadelab.report.outside import outside_contenders
 from arcadelab.report.wording import natural_order
 from arcadelab.results.files import safe_name
+from arcadelab.results.outside.runs import OutsideRun
 from arcadelab.results.reading import Results
 from arcadelab.results.run import Run
 from arcadelab.stats.comparisons import Comparison
@@ -24,11 +27,13 @@ _OF_VALIDATIONS = ("step", "cpu_seconds", "score", "predicted_value", "discounte
 _NOT_OF_TEST_GAMES = ("step", "cpu_seconds", "episode", "predicted_value", "discounted_return")
 
 
-def comparisons_of(results: Results) -> list[Comparison]:
-    comparisons = comparisons_among(contenders_of(results))
-    missing = Counter(PurePosixPath(folder).parent.parent.name for folder in results.missing)  # by the game's folder
+def comparisons_of(results: Results | None, outside: Sequence[Sequence[OutsideRun]] = ()) -> list[Comparison]:
+    ours = contenders_of(results) if results else []
+    comparisons = comparisons_among([*ours, *outside_contenders(outside, ours)])
+    gone = results.missing if results else ()
+    missing = Counter(PurePosixPath(folder).parent.parent.name for folder in gone)  # by the game's folder
     for comparison in comparisons:
-        games = {safe_name(names_in_study(each)[0]) for each in comparison.contenders}
+        games = {safe_name(names_in_study(each)[0]) for each in comparison.contenders if each.setup.is_ours}
         comparison.missing_runs = sum(missing[game] for game in games)
     return comparisons
 

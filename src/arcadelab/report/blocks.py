@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from arcadelab.report.styles import Style
 from arcadelab.report.wording import Format, fixed_format, one_line, spell
-from arcadelab.stats.intervals import Estimate
+from arcadelab.stats.intervals import Estimate, Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -103,10 +103,62 @@ class Figure:
     height: float = 2.3  # of the axes, in inches
 
 
-Block = Heading | Paragraph | Verdict | Bullets | Code | Table | Figure
+class Row(NamedTuple):
+    """An estimate, and the runs behind it."""
+
+    label: str
+    style: Style
+    estimate: Estimate
+    runs: Floats
+
+
+class Reference(NamedTuple):
+    key: Key  # without a label, it stays out of the legend
+    score: float
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """A verdict in one sentence, over a ranked chart that the page draws itself, so that it fits any screen."""
+
+    title: str
+    sentence: str
+    rows: Sequence[Row] = ()
+    axis: str = ""
+    beside: Column | None = None  # a cell for each row, such as its cost
+    lines: Sequence[Reference] = ()
+    details: str = ""
+    form: Format | None = None
+    figure: Figure | None = None  # the same chart, for Markdown; one of the report's figures
+
+    @cached_property
+    def values(self) -> Column:
+        return Column(self.axis, [row.estimate for row in self.rows], self.form)
+
+
+@dataclass(frozen=True)
+class Fold:
+    """The page shows the blocks from here to the next fold on a click."""
+
+    title: str
+
+
+Block = Heading | Paragraph | Verdict | Answer | Bullets | Code | Table | Figure | Fold
 
 
 @dataclass(frozen=True, eq=False)
 class Section:
     title: str
     blocks: Sequence[Block]
+    folded: bool = False
+
+    @property
+    def parts(self) -> list[tuple[str, list[Block]]]:
+        """The blocks that always show, under no title, and then those of each fold that has any."""
+        parts: list[tuple[str, list[Block]]] = [("", [])]
+        for block in self.blocks:
+            if isinstance(block, Fold):
+                parts.append((block.title, []))
+            else:
+                parts[-1][1].append(block)
+        return [(title, blocks) for title, blocks in parts if blocks]

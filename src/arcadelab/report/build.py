@@ -1,7 +1,7 @@
 """Writing the report's folder."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from arcadelab.report.adapter import comparisons_of
@@ -15,9 +15,10 @@ from arcadelab.report.formats.pictures import figure_files
 from arcadelab.report.formats.spreadsheet import table_csv
 from arcadelab.report.sections import sections_of
 from arcadelab.report.verdicts import verdict
-from arcadelab.report.wording import listed
+from arcadelab.report.wording import counted, listed
 from arcadelab.results.folder import OutputFolder
 from arcadelab.results.reading import Results
+from arcadelab.stats.comparisons import Comparison
 
 Progress = Callable[[int, int], None]  # the figures drawn so far, and their total
 PAGE = "index.html"
@@ -38,16 +39,30 @@ def build_report(
     `claims` is `judge_claims(results)`, for a caller that has it already.
     """
     comparisons = comparisons_of(results)
-    verdicts = [verdict(comparison) for comparison in comparisons]
-    title = listed(sorted({run.record.context.study for run in results.each} - {""})) or "Report"
-    write_sections(title, sections_of(results, comparisons, verdicts, extra, claims), out, progress)
-    return verdicts
+    sections = sections_of(results, comparisons, extra=extra, claims=claims)
+    write_sections(report_title(results, comparisons), sections, out, progress)
+    return [verdict(comparison) for comparison in comparisons]
 
 
-def write_sections(title: str, sections: Sequence[Section], out: Path, progress: Progress | None = None) -> None:
-    _report_folder(out).check([PAGE, MARKDOWN])  # before the slow part
+def report_title(results: Results | None, comparisons: Sequence[Comparison]) -> str:
+    if studies := sorted({run.record.context.study for run in (results.each if results else ())} - {""}):
+        return listed(studies)
+    agents = list(dict.fromkeys(learner.name for each in comparisons for learner in each.learners))
+    games = comparisons[0].title if len(comparisons) == 1 else counted(len(comparisons), "game")
+    return f"{listed(agents) if 0 < len(agents) < 4 else counted(len(agents), 'agent')} on {games}"
+
+
+def write_sections(
+    title: str,
+    sections: Sequence[Section],
+    out: Path,
+    progress: Progress | None = None,
+    beside: Mapping[str, bytes] | None = None,
+) -> None:
+    """`beside` holds more files for the folder."""
+    _report_folder(out).check([PAGE, MARKDOWN, *(beside or ())])  # before the slow part
     files = report_files(title, sections, out, progress)
-    _report_folder(out).replace_all(files)
+    _report_folder(out).replace_all({**files, **(beside or {})})
 
 
 def report_files(
@@ -55,7 +70,7 @@ def report_files(
 ) -> dict[str, bytes]:
     """Every file of the report, by its path within `out`. Nothing is written."""
     layout = Layout(out, sections)
-    files = {name: text.encode() for name, text in text_files(title, sections, layout).items()}
+    files = {name: text.encode(errors="replace") for name, text in text_files(title, sections, layout).items()}
     figures = [block for block in layout.stems if isinstance(block, Figure)]
     for done, figure in enumerate(figures, 1):
         files |= {layout.stems[figure] + suffix: content for suffix, content in figure_files(figure).items()}

@@ -12,20 +12,28 @@ from arcadelab.stats.setups import Setup
 BODY_KEYS = ("network", "net_arch", "activation", "layer_norm", "scale_inputs", "precision")
 # Only some families have these, so they are compared among the agents that do.
 HEAD_KEYS = ("dueling", "share_features_extractor", "n_quantiles")
+_KINDS = {
+    "test": "test games",
+    "evaluation": "evaluations in training",
+    "training": "training games",
+    "given": "not stated",
+}
 
 
 def unequal_setups(comparison: Comparison) -> dict[str, str]:
     """For each thing that differs, who had what."""
-    learners = comparison.learners
+    ours = [each for each in comparison.contenders if each.setup.is_ours]  # other tools' settings are not known
+    learners = [each for each in ours if not each.is_baseline]
     aids = sorted({key for learner in learners for key in learner.setup.training_aids})
     found = {
-        "budget": unequal_budgets(learners),
+        "budget": unequal_budgets(comparison.learners),
         "network": in_words(unequal_networks(learners)),
         "preprocessing or reward": in_words(
             differing(learners, lambda setup: {key: setup.game.settings.get(key) for key in aids})
         ),
         "tuning effort": _who_had(learners, lambda setup: counted(setup.tuning_trials, "trial")),
-        "evaluation": in_words(differing(comparison.contenders, lambda setup: setup.protocol)),
+        "evaluation": in_words(differing(ours, lambda setup: setup.protocol)),
+        "kind of score": _who_had(comparison.contenders, lambda setup: _KINDS[setup.kind_of_score]),
     }
     return {topic: text for topic, text in found.items() if text}
 
@@ -35,6 +43,7 @@ def unequal_budgets(learners: Sequence[Contender]) -> str:
 
 
 def unequal_networks(learners: Sequence[Contender]) -> dict[str, str]:
+    learners = [each for each in learners if each.setup.is_ours]
     found = differing(learners, lambda setup: {key: setup.agent.settings.get(key) for key in BODY_KEYS})
     for key in HEAD_KEYS:
         # A dueling head is what `dueling-ddqn` is, and no advantage that its rivals were denied.
@@ -68,7 +77,8 @@ def _differing_in(
 
 def _who_had(contenders: Sequence[Contender], describe: Callable[[Setup], str]) -> str:
     """Empty if all had the same. Every run counts, since the precision that ran follows the processor."""
-    values = {each: sorted({describe(run.setup) for run in each.finished or each.runs}) for each in contenders}
+    setups = {each: {id(run.setup): run.setup for run in each.finished or each.runs} for each in contenders}
+    values = {each: sorted(set(map(describe, own.values()))) for each, own in setups.items()}
     if len(set().union(*values.values())) < 2:
         return ""
     had = {each: own[0] if len(own) == 1 else f"a mix of {listed(own)}" for each, own in values.items()}

@@ -36,7 +36,7 @@ def provenance(results: Results, comparisons: Sequence[Comparison]) -> Section:
     if results.others:
         blocks += [Heading("Runs that are kept, and count in no table"), Bullets(results.others)]
     blocks += [table for comparison in comparisons for table in _settings(comparison)]
-    return Section("Provenance", blocks)
+    return Section("Provenance", blocks, folded=True)
 
 
 def _machines(runs: Sequence[Run]) -> list[tuple[str, int]]:
@@ -88,7 +88,7 @@ def _resolved(contender: Contender) -> dict[str, Any]:
 
 
 def _settings(comparison: Comparison) -> Iterator[Table]:
-    resolved = {each.name: _resolved(each) for each in comparison.learners}
+    resolved = {each.name: _resolved(each) for each in comparison.learners if each.setup.is_ours}
     rows = []
     for key in sorted(set().union(*resolved.values())):
         holders: dict[str, list[str]] = {}

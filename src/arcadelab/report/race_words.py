@@ -17,7 +17,7 @@ def race_outcome(race: Race, max_seeds: int) -> str:
         return f"{first} leads after {seeds}{_last_rival(race)}"
     if race.outcome == "tie":
         margin = spell(race.looks[-1].margin)
-        return f"{listed(race.left, most=6)} tie within {margin} after {seeds}; choose {_recommended(race)}"
+        return f"{listed(race.left, most=6)} tie within {margin} after {seeds}; choose {recommendation(race)}"
     reason = f"the limit of {seeds}" if race.used[first] >= max_seeds else f"{seeds}, as more would hardly settle it"
     if not others:
         return f"{first} is the only agent that finished, which is not settled as a lead"
@@ -33,7 +33,7 @@ def _last_rival(race: Race) -> str:
     return f", and beats {closest.agent} by {spell(closest.difference)}"
 
 
-def _recommended(race: Race) -> str:
+def recommendation(race: Race) -> str:
     return f"{race.recommended}, the cheapest" if race.recommends_by_cost else str(race.recommended)
 
 

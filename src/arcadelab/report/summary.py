@@ -1,5 +1,6 @@
 """summary.csv: a row per game and agent."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,11 @@ def summarize(results: Results) -> pd.DataFrame:
 
     CPU time and memory are empty for an agent whose runs trained on several kinds of processor.
     """
-    rows = [_row(contender) for contender in contenders_of(results)]
+    return summary_of(contenders_of(results))
+
+
+def summary_of(contenders: Sequence[Contender]) -> pd.DataFrame:
+    rows = [_row(contender) for contender in contenders]
     return pd.DataFrame(rows).astype({"steps": "Int64", "parameters": "Int64"})
 
 

@@ -120,13 +120,16 @@ def _cost_table(comparison: Comparison, rows: Sequence[Contender], title: str) -
             Column("Parameters", [each.cost("parameters").value for each in rows], whole),
         ]
     )
-    note = "Means per run. CPU time is training alone, and memory is the peak of the run's process."
-    if np.isfinite(target):
-        columns += [
+    note = "Means per run."
+    if any(each.setup.is_ours for each in rows):
+        note += " CPU time is training alone, and memory is the peak of the run's process."
+    if np.isfinite(target) and all(each.finished[0].validations for each in rows):
+        to_target = [
             Column("Seeds at target", [each.seeds_reaching(target) for each in rows], whole),
             Column("Steps to target", [each.cost_to_reach(target, "step") for each in rows], whole),
             Column("CPU to target (s)", [each.cost_to_reach(target, "cpu_seconds") for each in rows]),
         ]
+        columns += to_target if rows[0].setup.is_ours else _with_numbers(to_target)
         note += f" The target is a validation score of {spell(target)}"
         if comparison.stated_target is None:
             note += f", {DEFAULT_TARGET_SHARE:.0%} of the way from no skill to the best mean"
@@ -198,5 +201,4 @@ def _with_numbers(columns: Sequence[Column]) -> list[Column]:
     return [column for column in columns if set(column.texts) != {MISSING}]
 
 
-ABOVE_THE_PLOTS = (score_table, difference_tables, cost_tables)
-BELOW_THE_PLOTS = (forgetting_table, published_table, video_table)
+MAIN_TABLES = (score_table, difference_tables, cost_tables, published_table, video_table)

@@ -16,14 +16,13 @@ from arcadelab.stats.verdicts import Standing, standing_of
 _LEFT_OUT = {"failed": "failed run", "damaged": "damaged run", "running": "unfinished run", "missing": "missing run"}
 
 
-def verdict(comparison: Comparison) -> str:
-    standing = standing_of(comparison)
-    clauses = [
-        _opening(comparison, standing),
-        *_against_random(comparison, standing),
-        *_caveats(comparison, standing),
-    ]
-    return one_line(f"{comparison.title}: {'; '.join(clauses)}.")
+def verdict(comparison: Comparison, standing: Standing | None = None) -> str:
+    return one_line(f"{comparison.title}: {'; '.join(clauses_of(comparison, standing))}.")
+
+
+def clauses_of(comparison: Comparison, standing: Standing | None = None) -> list[str]:
+    standing = standing or standing_of(comparison)
+    return [_opening(comparison, standing), *_against_random(comparison, standing), *_caveats(comparison, standing)]
 
 
 def verdict_table(comparisons: Sequence[Comparison]) -> pd.DataFrame:
@@ -32,7 +31,7 @@ def verdict_table(comparisons: Sequence[Comparison]) -> pd.DataFrame:
     for comparison in comparisons:
         standing = standing_of(comparison)
         leader = standing.leader.name if standing.leader else None
-        rows.append((comparison.title, standing.outcome, leader, verdict(comparison)))
+        rows.append((comparison.title, standing.outcome, leader, verdict(comparison, standing)))
     return pd.DataFrame(rows, columns=["game", "outcome", "leader", "text"])
 
 
@@ -68,7 +67,8 @@ def _without_a_leader(standing: Standing) -> str:
     if standing.kind == "equal scores":
         text = f"{listed([first.name, *rivals])} tie at {spell(first.score.value)}"
     else:
-        advice = f"try seeds: auto; it may take {seeds_to_settle(closest)} each"
+        how = "seeds: auto" if first.setup.is_ours else "--seeds auto"
+        advice = f"try {how}; it may take {seeds_to_settle(closest)} each"
         text = f"{first.name} is ahead of {_gap(closest)}, but that is not settled ({advice})"
         if rivals[1:]:
             text += f", nor is its lead over {listed(rivals[1:], most=2)}"
@@ -92,7 +92,7 @@ def _against_random(comparison: Comparison, standing: Standing) -> list[str]:
     if not standing.judged:
         return []
     if not comparison.baseline:
-        return ["random play is not measured"]
+        return ["random play is not measured"] if comparison.contenders[0].setup.is_ours else []
     of_each_run = []
     if names := [each.name for each in standing.each_run_above_random]:
         alone = len(standing.judged) == 1
@@ -130,7 +130,7 @@ def _against_random(comparison: Comparison, standing: Standing) -> list[str]:
 
 
 def _caveats(comparison: Comparison, standing: Standing) -> list[str]:
-    caveats = []
+    caveats = ["these are training returns, not test scores"] if comparison.kind_of_score == "training" else []
     if standing.with_one_seed and standing.judged:
         singles = [f"{each.name} ({spell(each.score)})" for each in standing.with_one_seed]
         caveats.append(f"one seed gives no verdict on {listed(singles)}")

@@ -13,6 +13,7 @@ from arcadelab.stats.intervals import Estimate
 
 MISSING = "\N{EN DASH}"
 MINUS = "\N{MINUS SIGN}"
+SCORE_AXIS = {"test": "Test score", "given": "Score", "evaluation": "Evaluation score", "training": "Training return"}
 Format = Callable[[float], str]
 
 
@@ -42,6 +43,15 @@ def percent(value: float) -> str:
 
 def whole(value: float) -> str:
     return f"{value:z,.0f}".replace("-", MINUS)
+
+
+def time_taken(seconds: float) -> str:
+    if not math.isfinite(seconds):
+        return MISSING
+    amount, unit = (
+        (seconds / 3600, "h") if seconds >= 5400 else (seconds / 60, "min") if seconds >= 100 else (seconds, "s")
+    )
+    return f"{amount:.1f} {unit}" if amount < 10 else f"{amount:.0f} {unit}"
 
 
 def compact(value: float) -> str:
@@ -76,7 +86,7 @@ def listed(names: Sequence[str], most: int = 4) -> str:
 
 def processor_suffix(comparison: Comparison, processor: str) -> str:
     """The end of the title of a table or figure of costs, where there is one for each kind of processor."""
-    return f" on {processor}" if len(comparison.by_processor) > 1 else ""
+    return f" on {processor or 'an unrecorded processor'}" if len(comparison.by_processor) > 1 else ""
 
 
 def setting(value: Any) -> str:

@@ -1,6 +1,6 @@
 """Carrying out a plan, and concluding from its runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -30,8 +30,14 @@ class Conclusion:
     claims: Sequence[JudgedClaim] = ()
 
 
-def carry_out_plan(plan: Plan, flags: Flags, observer: Observer) -> Conclusion:
-    """Carry out what is left of a plan, and write its summary, verdicts and report."""
+Announce = Callable[[Conclusion], None]
+
+
+def carry_out_plan(plan: Plan, flags: Flags, observer: Observer, announce: Announce | None = None) -> Conclusion:
+    """Carry out what is left of a plan, and write its summary, verdicts and report.
+
+    `announce` gets the conclusion before the report is drawn.
+    """
     with pool_for(survey(plan, flags.on_edit).pending, flags, observer) as pool, locked(plan.out):
         backlog = survey(plan, flags.on_edit)  # another command may have been at work until now
         if any(job.budget.lacks_steps for job in plan.jobs):
@@ -45,10 +51,10 @@ def carry_out_plan(plan: Plan, flags: Flags, observer: Observer) -> Conclusion:
             pending = prepare(backlog, observer)
             failures = run_jobs(pending, len(plan.jobs) - len(pending), pool, observer)
             run_list.write(plan.jobs, ended=True)
-        return _conclude(plan, failures, observer)
+        return _conclude(plan, failures, observer, announce)
 
 
-def _conclude(plan: Plan, failures: list[Failure], observer: Observer) -> Conclusion:
+def _conclude(plan: Plan, failures: list[Failure], observer: Observer, announce: Announce | None) -> Conclusion:
     if not contents_of(plan.out).members:  # on a full disk not even a failure can be stored
         return Conclusion(failures)
     results = read_results([plan.out])
@@ -56,5 +62,8 @@ def _conclude(plan: Plan, failures: list[Failure], observer: Observer) -> Conclu
     summary, claims = summarize(results), judge_claims(results)
     verdicts = verdict_table(comparisons_of(results))
     study_folder(plan.out).write({SUMMARY: summary_csv(summary), VERDICTS: to_csv(verdicts).encode()})
+    conclusion = Conclusion(failures, summary, verdicts["text"].tolist(), claims)
+    if announce:
+        announce(conclusion)
     build_report(results, plan.out / REPORT, progress=observer.drawing, claims=claims)
-    return Conclusion(failures, summary, verdicts["text"].tolist(), claims)
+    return conclusion

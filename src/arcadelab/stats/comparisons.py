@@ -1,5 +1,6 @@
 """A comparison holds the contenders whose scores mean the same: one game under one set of rules."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -8,12 +9,12 @@ import numpy as np
 
 from arcadelab.stats.contenders import Contender, possible_difference, processors_of, rule_of
 from arcadelab.stats.pairs import Pair, compare_pairs
-from arcadelab.stats.race import Race, race
+from arcadelab.stats.race import Race, race, races
 from arcadelab.stats.race_looks import FIRST_LOOK
 from arcadelab.stats.race_runs import Runs
 from arcadelab.stats.runs import RunData
 from arcadelab.stats.settling import ended_runs, entered, first_no_skill
-from arcadelab.stats.setups import OutsideScore, Rule
+from arcadelab.stats.setups import OutsideScore, Rule, Scale
 
 DEFAULT_TARGET_SHARE = 0.75  # of the way from no skill to the best mean, for a game that names no target
 
@@ -23,10 +24,16 @@ class Comparison:
     title: str
     contenders: list[Contender]
     missing_runs: int = 0  # that the study lists, and that are gone
+    scale: Scale | None = None
 
     @property
     def runs(self) -> list[RunData]:
         return [run for contender in self.contenders for run in contender.runs]
+
+    @cached_property
+    def kind_of_score(self) -> str:
+        kinds = {each.setup.kind_of_score for each in self.contenders}
+        return kinds.pop() if len(kinds) == 1 else "given"
 
     @cached_property
     def learners(self) -> list[Contender]:
@@ -54,7 +61,11 @@ class Comparison:
         """None where the seeds were fixed."""
         if self.rule is None or not self.learners:
             return None
-        return race(self.entrants, self.rule.max_seeds, self.rule.margin, first_no_skill(self.contenders))
+        return race(self.entrants, self.rule.max_seeds, self.rule.margin, self.no_skill_in_a_race)
+
+    @property
+    def no_skill_in_a_race(self) -> float:
+        return self.scale.random if self.scale and not self.baseline else first_no_skill(self.contenders)
 
     @property
     def entrants(self) -> dict[str, Runs]:
@@ -111,6 +122,8 @@ class Comparison:
         """The score of random play, or failing that of the untrained networks."""
         if self.baseline:
             return float(self.baseline.score.value)
+        if self.scale:
+            return self.scale.random
         curves = [run.validation() for learner in self.learners for run in learner.runs]
         untrained = [y[0] for x, y in curves if len(x) and x[0] == 0]
         return float(np.mean(untrained)) if untrained else np.nan
@@ -135,3 +148,12 @@ class Comparison:
     def published(self) -> list[OutsideScore]:
         scores = (score for contender in self.contenders for score in contender.setup.published)
         return list({(score.label, score.score): score for score in scores}.values())
+
+
+def race_together(comparisons: Sequence[Comparison], rule: Rule) -> None:
+    """Judge them all by a race under this rule, whatever their own. One batch is far quicker than a race each."""
+    raced = [each for each in comparisons if each.learners]
+    no_skill = [each.no_skill_in_a_race for each in raced]
+    found = races([each.entrants for each in raced], rule.max_seeds, rule.margin, no_skill)
+    for comparison, its_race in zip(raced, found, strict=True):
+        comparison.rule, comparison.race = rule, its_race

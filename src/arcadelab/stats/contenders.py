@@ -91,7 +91,7 @@ class Contender:
 
     @property
     def iqm(self) -> float:
-        return float(interquartile_mean(self.scores))
+        return interquartile_mean(self.scores)
 
     @property
     def worst_score(self) -> float:

@@ -70,12 +70,8 @@ def _lowest_rate(rates: Floats, alpha: float) -> Any:
         return np.where(mean > 0, betaincinv(mean * size, (1 - mean) * size, alpha / 2), 0.0)[()]
 
 
-def interquartile_mean(runs: ArrayLike, weights: ArrayLike = 1.0) -> Any:
-    """The mean of the middle half. A run that straddles a quartile counts by the part of it that lies inside."""
-    values, mass = np.broadcast_arrays(np.asarray(runs, dtype=float), np.asarray(weights, dtype=float))
-    if values.shape[-1] == 0:
-        return np.nan
-    order = np.argsort(values, axis=-1)
-    values, mass = np.take_along_axis(values, order, -1), np.take_along_axis(mass, order, -1)
-    upper_edges = np.clip(mass.cumsum(axis=-1) / mass.sum(axis=-1, keepdims=True), 0.25, 0.75)
-    return (values * np.diff(upper_edges, axis=-1, prepend=0.25)).sum(axis=-1) / 0.5
+def interquartile_mean(runs: ArrayLike) -> float:
+    """Without the lowest and the highest quarter, in whole runs: scipy.stats.trim_mean(runs, 0.25), as in rliable."""
+    values = np.sort(np.asarray(runs, dtype=float))
+    cut = len(values) // 4
+    return float(values[cut : len(values) - cut].mean()) if len(values) else np.nan

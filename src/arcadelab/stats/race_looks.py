@@ -9,7 +9,6 @@ from math import ceil, sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import ndtr
 
 from arcadelab.stats.differences import Sample, is_settled, permutation_p_value, welch
@@ -33,6 +32,8 @@ class Level(NamedTuple):
 @cache
 def levels(max_seeds: int = MAX_SEEDS) -> tuple[Level, ...]:
     """By numerical integration of a random walk between two boundaries (Armitage, McPherson and Rowe, 1969)."""
+    from scipy.optimize import brentq  # slow to import, and most reports hold no race
+
     if max_seeds < 2:
         raise ValueError(f"max_seeds must be at least 2, not {max_seeds}.")
     found = []

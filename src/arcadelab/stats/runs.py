@@ -19,6 +19,10 @@ class TrainingLogs(NamedTuple):
     progress: Columns  # per moment: step, loss, epsilon, and running means of the games' reward and length
 
 
+def no_logs() -> TrainingLogs:
+    return TrainingLogs({}, {})
+
+
 @dataclass(eq=False)
 class RunData:
     """Whatever a source lacks stays empty, and every figure that needs it comes out as NaN or as an empty curve."""
@@ -33,7 +37,7 @@ class RunData:
     costs: Mapping[str, float] = field(default_factory=dict)  # steps, parameters, cpu_seconds, peak_rss_mb
     processor: str = ""
     setup: Setup = field(default_factory=Setup)
-    load_logs: Callable[[], TrainingLogs] = lambda: TrainingLogs({}, {})  # they are long, and few figures need them
+    load_logs: Callable[[], TrainingLogs] = no_logs  # they are long, and few figures need them
     origin: object = None  # what the numbers were taken from, for the caller's own use
 
     def test_mean(self, column: str) -> float:
@@ -61,7 +65,7 @@ class RunData:
         """The best validation as the games that picked it saw it, and as the other games did."""
         return peak_scores(self.validations["score"]) if self._can_split_games else (np.nan, np.nan)
 
-    @cached_property
+    @property
     def fall(self) -> float:
         return float(fall_from_peak(self.validations["score"])) if self._can_split_games else np.nan
 

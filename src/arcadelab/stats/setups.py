@@ -22,6 +22,15 @@ class Rule(NamedTuple):
     study: str = ""  # runs that two studies raced apart are no one race
 
 
+class Scale(NamedTuple):
+    """The two ends of a game's normalized score."""
+
+    game: str
+    random: float
+    human: float
+    credit: str = ""
+
+
 @dataclass(frozen=True)
 class Entry:
     """The game or the agent, as the study lists it."""
@@ -49,6 +58,11 @@ class Setup:
     score_range: tuple[float, float] = (-math.inf, math.inf)
     rule: Rule | None = None  # None: its seeds were fixed
     verdict_seen_at: int | None = None  # the seeds that it had when its study first gave a verdict
+    kind_of_score: str = "test"  # ours; another tool's is "evaluation", "training", or "given" if it does not say
+
+    @property
+    def is_ours(self) -> bool:
+        return self.kind_of_score == "test"
 
     @property
     def code(self) -> Any:

@@ -26,6 +26,13 @@ class Layout:
             if isinstance(block, Table | Figure)
         }
 
+    def may_link(self, video: Path) -> bool:
+        """A link from outside the run's study, or the `results` folder that holds both, would spell out the user's."""
+        out = self.out.resolve()
+        studies = [folder.parent for folder in video.parents if folder.name == "runs"][:1]
+        results = [folder for folder in video.parents if folder.name == "results"][:1]
+        return any(out.is_relative_to(folder) for folder in (*studies, *results))
+
     def url(self, target: Path, start: str = ".") -> str:
         return quote(Path(os.path.relpath(target, self.out.resolve() / start)).as_posix())
 

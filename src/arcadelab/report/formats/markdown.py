@@ -1,9 +1,24 @@
 """The report as GitHub shows it."""
 
+import html
 import re
 from collections.abc import Iterable, Sequence
 
-from arcadelab.report.blocks import Block, Bullets, Code, Figure, Heading, Link, Paragraph, Section, Table, Verdict
+from arcadelab.report.blocks import (
+    Answer,
+    Block,
+    Bullets,
+    Code,
+    Column,
+    Figure,
+    Fold,
+    Heading,
+    Link,
+    Paragraph,
+    Section,
+    Table,
+    Verdict,
+)
 from arcadelab.report.formats.layout import Layout
 from arcadelab.report.wording import one_line
 
@@ -19,16 +34,27 @@ def escape(text: str) -> str:
 def report_markdown(title: str, sections: Sequence[Section], layout: Layout, *, downloads: bool = True) -> str:
     """Without `downloads` it needs no file but its PNGs."""
     parts = [f"# {escape(title)}"]
+    shown = {block.figure for section in sections for block in section.blocks if isinstance(block, Answer)}
     for section in sections:
-        parts += [f"## {escape(section.title)}", *(_block(block, layout, downloads) for block in section.blocks)]
+        parts.append(f"## {escape(section.title)}")
+        for fold, blocks in section.parts:
+            fresh = (block for block in blocks if not (isinstance(block, Figure) and block in shown))
+            if text := "\n\n".join(_block(block, layout, downloads) for block in fresh):
+                parts.append(_folded(fold or "Show", text) if fold or section.folded else text)
     return "\n\n".join(parts) + "\n"
+
+
+def _folded(title: str, text: str) -> str:
+    return f"<details><summary>{html.escape(one_line(title))}</summary>\n\n{text}\n\n</details>"
 
 
 def table_markdown(table: Table, layout: Layout, folder: str = ".") -> str:
     """`folder` is where the text will lie within the report, which its links depend on."""
     columns = [
         [
-            f"[{_label(text)}]({layout.url(cell.target, folder)})" if isinstance(cell, Link) else escape(text)
+            f"[{_label(text)}]({layout.url(cell.target, folder)})"
+            if isinstance(cell, Link) and layout.may_link(cell.target)
+            else escape(text)
             for cell, text in zip(column.cells, column.texts, strict=True)
         ]
         for column in table.columns
@@ -49,12 +75,14 @@ def _label(text: str) -> str:
 
 def _block(block: Block, layout: Layout, downloads: bool) -> str:
     match block:
-        case Heading(text):
+        case Heading(text) | Fold(text):
             return f"### {escape(text)}"
         case Paragraph(text):
             return escape(text)
         case Verdict(text):
             return f"> {escape(text)}"
+        case Answer():
+            return _answer(block, layout, downloads)
         case Bullets(items):
             return "\n".join(f"- {escape(item)}" for item in items)
         case Code(text):
@@ -65,7 +93,7 @@ def _block(block: Block, layout: Layout, downloads: bool) -> str:
             if downloads:
                 body += f"\n\n[CSV]({stem}.csv), [Markdown]({stem}.md), [LaTeX]({stem}.tex)"
             if block.folded:
-                body = f"<details><summary>Show the table</summary>\n\n{body}\n\n</details>"
+                body = _folded("Show the table", body)
             return f"### {escape(block.title)}\n\n{body}"
         case Figure():
             stem = layout.stems[block]
@@ -73,3 +101,14 @@ def _block(block: Block, layout: Layout, downloads: bool) -> str:
             if downloads:
                 caption += f" [PDF]({stem}.pdf)"
             return f"![{_label(block.title)}]({stem}.png)\n\n{caption}"
+
+
+def _answer(answer: Answer, layout: Layout, downloads: bool) -> str:
+    parts = [f"### {escape(answer.title)}", f"**{escape(answer.sentence)}**"]
+    if answer.figure and answer.figure in layout.stems:
+        parts.append(_block(answer.figure, layout, downloads))
+    if answer.rows:
+        columns = [Column("Agent", [row.label for row in answer.rows]), answer.values]
+        table = Table("", "", [*columns, answer.beside] if answer.beside else columns)
+        parts.append(table_markdown(table, layout).rstrip())
+    return "\n\n".join([*parts, escape(answer.details)]).rstrip()

@@ -18,17 +18,13 @@ from arcadelab.report.plots.drawing import wrapped
 from arcadelab.report.wording import compact
 
 WIDTH = 4.4  # inches: 9-point text still reads on a phone, and at 7 points in a column of a paper
-DPI = 200
+DPI = 180
 _PAD = 0.06
-_LEGEND_CHARACTERS = 74  # that fit across the figure
+_HANDLE, _LINE = 0.24, 0.15  # of a legend, in inches
 _STYLE = {
-    "legend.columnspacing": 1.2,
-    "legend.handletextpad": 0.5,
-    "legend.labelspacing": 0.3,
     "font.size": 9,
     "xtick.labelsize": 8,
     "ytick.labelsize": 8,
-    "legend.fontsize": 8,
     "text.parse_math": False,  # a $ in a name is a dollar
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -53,7 +49,7 @@ def figure_files(figure: Figure) -> dict[str, bytes]:
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box, and the tables have the name
         sheet = _compose(figure)
         png, pdf = io.BytesIO(), io.BytesIO()
-        sheet.savefig(png, format="png", metadata={"Software": None})
+        sheet.savefig(png, format="png", metadata={"Software": None}, pil_kwargs={"compress_level": 3})
         sheet.savefig(pdf, format="pdf", metadata={"CreationDate": None, "Creator": None, "Producer": None})
     return {".png": png.getvalue(), ".pdf": pdf.getvalue()}
 
@@ -64,8 +60,8 @@ def _compose(figure: Figure) -> Sheet:
     renderer = FigureCanvasAgg(sheet).get_renderer()
     axes = sheet.add_axes((0, 0, 1, 1))
     figure.draw(axes)
-    _set_ticks(axes.xaxis)
-    _set_ticks(axes.yaxis)
+    set_ticks(axes.xaxis)
+    set_ticks(axes.yaxis)
     x_labels, y_labels = (axis.get_tightbbox(renderer) or axes.bbox for axis in (axes.xaxis, axes.yaxis))
     left, below = _PAD - y_labels.x0 / DPI, _PAD - x_labels.y0 / DPI
     if figure.legend:
@@ -77,7 +73,7 @@ def _compose(figure: Figure) -> Sheet:
     return sheet
 
 
-def _set_ticks(axis: Axis) -> None:
+def set_ticks(axis: Axis) -> None:
     if axis.get_scale() == "log":
         low, high = axis.get_view_interval()
         axis.set_major_locator(LogLocator(subs=_multiples_to_mark(low, high), numticks=7))
@@ -104,17 +100,33 @@ def _pin_labels(axes: Axes, outer_edges: tuple[float, float]) -> None:
 
 
 def _add_legend(sheet: Sheet, keys: Sequence[Key]) -> float:
-    """Under the axes, where it hides no data. Returns its height in inches."""
-    labels = [wrapped(key.label, 56) for key in keys]
-    handles = [
-        Line2D([], [], color=colour, linestyle=dashes, marker=marker or "none", markersize=4.5, linewidth=1.3)
-        for _, (colour, dashes, marker) in keys
-    ]
-    columns = min(len(keys), max(1, _LEGEND_CHARACTERS // (min(map(len, labels)) + 5)))
-    while True:
-        legend = sheet.legend(handles, labels, loc="lower center", ncols=columns, frameon=False, borderaxespad=0)
-        size = legend.get_window_extent()
-        if columns == 1 or size.width <= WIDTH * DPI:
-            return float(size.height / DPI)
-        legend.remove()
-        columns = min(columns - 1, max(1, round(columns * WIDTH * DPI / size.width)))
+    """Under the axes, where it hides no data. Returns its height in inches.
+
+    Matplotlib's own legend lays itself out again for each format, which takes a fifth of a report's time.
+    """
+    inches = sheet.dpi_scale_trans
+    labels = [sheet.text(0, 0, wrapped(key.label, 56), size=8, va="top", transform=inches) for key in keys]
+    widths = [_HANDLE + 3 * _PAD + label.get_window_extent().width / DPI for label in labels]
+    lines = [label.get_text().count("\n") + 1 for label in labels]
+    for rows in range(1, len(keys) + 1):
+        columns = [range(first, min(first + rows, len(keys))) for first in range(0, len(keys), rows)]
+        column_widths = [max(widths[entry] for entry in column) for column in columns]
+        if sum(column_widths) <= WIDTH:
+            break
+    height = _PAD + _LINE * max(sum(lines[entry] for entry in column) for column in columns)
+    x = (WIDTH - sum(column_widths)) / 2 + _PAD
+    for column, width in zip(columns, column_widths, strict=True):
+        y = height
+        for entry in column:
+            labels[entry].set_position((x + _HANDLE + _PAD, y))
+            handle = legend_handle(keys[entry])
+            handle.set(data=([x, x + _HANDLE / 2, x + _HANDLE], [y - 0.055] * 3), markevery=[1], transform=inches)
+            sheet.add_artist(handle)
+            y -= _LINE * lines[entry]
+        x += width
+    return height
+
+
+def legend_handle(key: Key) -> Line2D:
+    colour, dashes, marker = key.style
+    return Line2D([], [], color=colour, linestyle=dashes, marker=marker or "none", markersize=4.5, linewidth=1.3)

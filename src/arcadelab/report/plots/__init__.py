@@ -17,10 +17,11 @@ from arcadelab.report.plots import (
 )
 from arcadelab.stats.comparisons import Comparison
 
-PLOTS: tuple[Callable[[Comparison], Iterable[Figure]], ...] = (
-    learning.plot,
+Plot = Callable[[Comparison], Iterable[Figure]]
+LEADING_PLOTS: tuple[Plot, ...] = (learning.plot, race.plot)
+# The page folds these away.
+PLOTS: tuple[Plot, ...] = (
     scores.plot,
-    race.plot,
     profiles.plot,
     varied.plot,
     costs.plot,
@@ -29,3 +30,7 @@ PLOTS: tuple[Callable[[Comparison], Iterable[Figure]], ...] = (
     forgetting.plot,
     diagnostics.plot,
 )
+
+
+def figures_of(comparison: Comparison, plots: Iterable[Plot] = (*LEADING_PLOTS, *PLOTS)) -> list[Figure]:
+    return [figure for plot in plots for figure in plot(comparison)]

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from arcadelab.report.blocks import Figure, Key
-from arcadelab.report.plots.drawing import Reference, draw_point, draw_references, references, with_count
+from arcadelab.report.blocks import Figure, Key, Reference
+from arcadelab.report.plots.drawing import draw_point, draw_references, references, with_count, within_reach
 from arcadelab.report.styles import style_of
 from arcadelab.report.wording import processor_suffix
 from arcadelab.stats.comparisons import Comparison
@@ -20,14 +20,14 @@ COSTS = {
 
 
 def plot(comparison: Comparison) -> Iterator[Figure]:
-    lines = references(comparison)
     caption = "Higher and further left is better. Markers are means, bars 95% intervals, and dots single seeds."
     for processor, learners in comparison.by_processor.items():
         for cost, (name, noun, axis) in COSTS.items():
             if rows := [each for each in learners if np.isfinite(each.cost(cost).value)]:
                 title = f"Score against {noun}{processor_suffix(comparison, processor)}"
                 legend = [Key(with_count(each.name, each.seeds), style_of(each)._replace(dashes="")) for each in rows]
-                legend += [line.key for line in lines]
+                lines, keys = within_reach(references(comparison), np.concatenate([each.scores for each in rows]))
+                legend += keys
                 yield Figure(f"score-{name}", title, caption, partial(_draw, rows, lines, cost, axis), legend)
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from arcadelab.report.blocks import Figure, Key
-from arcadelab.report.plots.drawing import Reference, batches, draw_references, with_count, within_reach
+from arcadelab.report.blocks import Figure, Key, Reference
+from arcadelab.report.plots.drawing import batches, draw_references, with_count, within_reach
 from arcadelab.report.styles import style_of
 from arcadelab.stats.contenders import Contender
 from arcadelab.stats.curves import Curve, mean_curve
@@ -18,6 +18,7 @@ from arcadelab.stats.intervals import Estimate, Floats, within
 from arcadelab.stats.runs import RunData
 
 HELD = "A seed that has ended keeps its last value in the mean."
+_MOST_SEEDS_DRAWN = 20  # in a figure: more would drown the means
 
 
 class Bundle(NamedTuple):
@@ -64,9 +65,10 @@ class CurvePlot:
         if not found:
             return
         x, y = np.concatenate([curve for bundle in found for curve in bundle.every_run], axis=1)
-        lines, keys = within_reach(lines, y)
-        heights = [y.min(), y.max(), *(line.score for line in lines)]
-        corners = np.array([[min(0, x.min()), min(heights)], [x.max(), max(heights)]])
+        heights = _heights(found, y)
+        lines, keys = within_reach(lines, heights)
+        heights = np.append(heights, [line.score for line in lines])
+        corners = np.array([[min(0, x.min()), heights.min()], [x.max(), heights.max()]])
         for part, batch in batches(found):
             legend = [bundle.key for bundle in batch] + keys
             yield Figure(self.name, self.title + part, self.caption, partial(self._draw, corners, batch, lines), legend)
@@ -80,15 +82,28 @@ class CurvePlot:
         axes.autoscale_view()
         axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim(), xlabel=self.x_label, ylabel=self.y_label)
         draw_references(axes, lines)
-        crowded = len(batch) > 4
+        runs = sum(len(bundle.every_run) for bundle in batch)
+        crowded = len(batch) > 3
         for bundle in batch:
             colour, dashes, marker = style_of(bundle.contender)
-            seeds = [np.transpose(curve) for curve in bundle.every_run]
-            axes.add_collection(LineCollection(seeds, colors=colour, linewidths=0.5, alpha=0.15 if crowded else 0.28))
+            if runs <= _MOST_SEEDS_DRAWN or not bundle.averaged:
+                seeds = [np.transpose(curve) for curve in bundle.every_run]
+                axes.add_collection(
+                    LineCollection(seeds, colors=colour, linewidths=0.5, alpha=0.2 if crowded else 0.28)
+                )
             if bundle.averaged:
                 x, mean = bundle.mean(geometric=axes.get_yscale() == "log")
                 if self.of_scores:
                     mean = within(mean, *bundle.contender.setup.score_range)
-                axes.fill_between(x, mean.low, mean.high, color=colour, alpha=0.09 if crowded else 0.14, linewidth=0)
+                axes.fill_between(x, mean.low, mean.high, color=colour, alpha=0.08 if crowded else 0.13, linewidth=0)
                 lone_point = marker if len(x) == 1 else ""
-                axes.plot(x, mean.value, color=colour, linestyle=dashes, marker=lone_point, zorder=3)
+                axes.plot(x, mean.value, color=colour, linestyle=dashes, marker=lone_point, linewidth=1.8, zorder=3)
+
+
+def _heights(found: Sequence[Bundle], of_seeds: Floats) -> Floats:
+    """The lowest and highest value to show: every mean, and the seeds as far as they leave the means room."""
+    means = np.concatenate([[], *(bundle.mean()[1].value for bundle in found if bundle.averaged)])
+    ends = np.array([of_seeds.min(), of_seeds.max()])
+    if not len(means) or not (room := 0.5 * np.ptp(means)):
+        return ends
+    return ends.clip(means.min() - room, means.max() + room)

@@ -38,7 +38,7 @@ OVERESTIMATION = CurvePlot(
 
 
 def plot(comparison: Comparison) -> Iterator[Figure]:
-    learners = comparison.learners
+    learners = [each for each in comparison.learners if each.setup.is_ours]
     received = bundles(learners, lambda run: run.value_curves["received"])
     predicted = bundles(learners, lambda run: run.value_curves["predicted"])
     caption = "Means over the steps of the validation games, joined in the order of training. The marker is the end."

@@ -5,35 +5,24 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from arcadelab.report.blocks import Figure, Key
+from arcadelab.report.blocks import Figure, Key, Reference, Row
 from arcadelab.report.styles import BASELINE, COLOURS, Style
 from arcadelab.report.wording import one_line, spell
 from arcadelab.stats.comparisons import Comparison
-from arcadelab.stats.intervals import Estimate, Floats
+from arcadelab.stats.intervals import Floats
 
 Item = TypeVar("Item")
 HEIGHT = 2.3
+MOST_DOTS = 100  # in a row
 ROW_HEIGHT = 0.17  # inches per line of a row's label
 LABEL_WIDTH = 30  # characters
-_REACH = 2  # how far a reference line may lie from the data, in multiples of their range
+_REACH = 0.5  # how far a reference line may lie from the data, in multiples of their range
 _PUBLISHED_STYLES = (Style("#222222", ":"), Style("#222222", "-."), Style("#999999", ":"), Style("#999999", "-."))
-
-
-class Row(NamedTuple):
-    label: str
-    style: Style
-    estimate: Estimate
-    runs: Floats
-
-
-class Reference(NamedTuple):
-    key: Key  # without a label, it stays out of the legend
-    score: float
 
 
 ZERO = Reference(Key("", Style("#777777")), 0.0)
@@ -47,6 +36,9 @@ def references(comparison: Comparison) -> list[Reference]:
     ]
     if baseline := comparison.baseline:
         lines.insert(0, Reference(Key(with_count("random play", baseline.seeds), BASELINE), baseline.score.value))
+    if scale := comparison.scale:
+        lines.append(Reference(Key("human", _PUBLISHED_STYLES[1]), scale.human))
+        lines += [] if baseline else [Reference(Key("random play", BASELINE), scale.random)]
     return lines
 
 
@@ -109,15 +101,28 @@ def rows_figure(
     name: str, title: str, caption: str, rows: Sequence[Row], axis: str, lines: Sequence[Reference] = ()
 ) -> Figure:
     """A row per agent: its estimate with the interval, and its runs as dots beneath."""
-    labels = [with_count(row.label, len(row.runs)) for row in rows]
-    draw = partial(_draw_rows, rows, labels, axis, lines)
-    return Figure(name, title, caption, draw, [line.key for line in lines if line.key.label], rows_height(labels))
+    labels = [with_count(row.label, len(row.runs)) if len(row.runs) else row.label for row in rows]
+    near, keys = within_reach([line for line in lines if line is not ZERO], extent(rows))
+    draw = partial(_draw_rows, rows, labels, axis, [*near, *(line for line in lines if line is ZERO)])
+    return Figure(name, title, caption, draw, keys, rows_height(labels))
+
+
+def extent(rows: Sequence[Row]) -> Floats:
+    """The lowest and the highest number that the rows show."""
+    values = np.concatenate([np.append(row.runs, row.estimate) for row in rows])
+    return np.array([np.nanmin(values), np.nanmax(values)])
+
+
+def spread_of(runs: Floats) -> Floats:
+    """The runs, or as many of their quantiles as can be told apart."""
+    return runs if len(runs) <= MOST_DOTS else np.quantile(runs, np.linspace(0, 1, MOST_DOTS), method="nearest")
 
 
 def _draw_rows(rows: Sequence[Row], labels: Sequence[str], axis: str, lines: Sequence[Reference], axes: Axes) -> None:
     offset = min(0.27, 0.05 * len(rows))
     for y, (_, style, estimate, runs) in enumerate(rows):
-        axes.plot(runs, np.full(len(runs), y + offset), "o", color=style.colour, markersize=2.8, alpha=0.5, mew=0)
+        dots = spread_of(runs)
+        axes.plot(dots, np.full(len(dots), y + offset), "o", color=style.colour, markersize=2.8, alpha=0.5, mew=0)
         axes.plot([estimate.low, estimate.high], [y, y], color=style.colour, linewidth=1.6)
         draw_point(axes, estimate.value, y, style)
     draw_references(axes, lines, upright=True)

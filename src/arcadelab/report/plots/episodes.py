@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from arcadelab.report.blocks import Figure
 from arcadelab.report.plots.curves import HELD, CurvePlot, bundles
 from arcadelab.stats.comparisons import Comparison
+from arcadelab.stats.runs import no_logs
 
 VIEWS = {
     "reward": ("Reward per episode", "The reward of the training games, which are played while exploring."),
@@ -21,4 +22,5 @@ def plot(comparison: Comparison) -> Iterator[Figure]:
 def _view(comparison: Comparison, measure: str) -> Iterator[Figure]:
     axis, caption = VIEWS[measure]
     view = CurvePlot(f"training-{measure}", f"Training {measure}", f"{caption} {HELD}", "Training episodes", axis)
-    return view.figures(bundles(comparison.learners, lambda run: run.training_curves[measure]))
+    logged = [each for each in comparison.learners if any(run.load_logs is not no_logs for run in each.runs)]
+    return view.figures(bundles(logged, lambda run: run.training_curves[measure]))

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from arcadelab.report.blocks import Figure
-from arcadelab.report.plots.drawing import ZERO, Row, rows_figure
+from arcadelab.report.blocks import Figure, Row
+from arcadelab.report.plots.drawing import ZERO, rows_figure
 from arcadelab.report.styles import style_of
 from arcadelab.stats.comparisons import Comparison
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 from arcadelab.report.blocks import Figure
 from arcadelab.report.plots.curves import HELD, CurvePlot, bundles
 from arcadelab.report.plots.drawing import references
-from arcadelab.report.wording import processor_suffix
+from arcadelab.report.wording import SCORE_AXIS, processor_suffix
 from arcadelab.stats.comparisons import Comparison
 
 BY_STEPS = CurvePlot(
     "learning-steps",
     "Learning against steps",
-    "Bold lines are means over n seeds, bands their 95% intervals, and faint lines single seeds.",
+    "Bold lines are means over n seeds, bands their 95% intervals, and faint lines single seeds if they are few.",
     "Agent steps",
     "Validation score",
     of_scores=True,
@@ -28,7 +28,10 @@ BY_TIME = CurvePlot(
 
 
 def by_steps(comparison: Comparison) -> Iterator[Figure]:
-    return BY_STEPS.figures(bundles(comparison.learners, lambda run: run.validation()), references(comparison))
+    view = BY_STEPS
+    if comparison.kind_of_score != "test":
+        view = replace(view, x_label="Steps", y_label=SCORE_AXIS[comparison.kind_of_score])
+    return view.figures(bundles(comparison.learners, lambda run: run.validation()), references(comparison))
 
 
 def by_time(comparison: Comparison) -> Iterator[Figure]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from arcadelab.report.blocks import Figure
-from arcadelab.report.plots.drawing import Row, references, rows_figure
+from arcadelab.report.blocks import Figure, Row
+from arcadelab.report.plots.drawing import references, rows_figure
 from arcadelab.report.styles import style_of
+from arcadelab.report.wording import SCORE_AXIS
 from arcadelab.stats.comparisons import Comparison
 
 
@@ -18,4 +19,6 @@ def score_figure(comparison: Comparison) -> Figure:
     caption = (
         "Means with 95% intervals. Each dot is a seed. For a verdict, use the differences, not the overlap of bars."
     )
-    return rows_figure("scores", "Final scores", caption, rows, "Test score", references(comparison))
+    return rows_figure(
+        "scores", "Final scores", caption, rows, SCORE_AXIS[comparison.kind_of_score], references(comparison)
+    )

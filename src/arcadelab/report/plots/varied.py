@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from arcadelab.groups import grouped
-from arcadelab.report.blocks import Figure, Key
-from arcadelab.report.plots.drawing import Reference, batches, draw_point, draw_references, with_count, wrapped
+from arcadelab.report.blocks import Figure, Key, Reference
+from arcadelab.report.plots.drawing import batches, draw_point, draw_references, with_count, wrapped
 from arcadelab.report.styles import COLOURS, DASHES, MARKERS, Style, style_of
 from arcadelab.report.wording import compact, natural_order, processor_suffix, setting
 from arcadelab.stats.comparisons import Comparison
@@ -18,6 +18,7 @@ from arcadelab.stats.intervals import Estimate
 
 Side = Literal["game", "agent"]
 Measure = Callable[[Contender], Estimate]
+_OF_A_SERIES = "#A0785A"  # joins agents that each have their own colour
 
 
 class View(NamedTuple):
@@ -97,7 +98,7 @@ def _all_else(contender: Contender, side: Side, key: str) -> tuple[str, ...]:
 def _series(group: Sequence[Contender], side: Side, key: str, index: int, several_games: bool) -> Series:
     parts = _all_else(group[0], side, key)
     label = ", ".join(parts if side == "game" or several_games else parts[1:])
-    style = Style("#888888", DASHES[index % len(DASHES)], MARKERS[index])
+    style = Style(_OF_A_SERIES, DASHES[index % len(DASHES)], MARKERS[index])
     return Series(Key(label, style), [(_varied(each, side)[key], each) for each in group])
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from arcadelab.report.blocks import Figure, Key
+from arcadelab.report.blocks import Figure, Key, Row
 from arcadelab.report.plots.costs import COSTS
-from arcadelab.report.plots.drawing import Row, label_rows, rows_figure, rows_height, wrapped
+from arcadelab.report.plots.drawing import label_rows, rows_figure, rows_height, wrapped
 from arcadelab.report.styles import COLOURS, Style
 from arcadelab.report.tuning.confirmations import Confirmation
 from arcadelab.report.wording import counted, percent, setting

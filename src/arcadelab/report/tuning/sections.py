@@ -12,7 +12,6 @@ from arcadelab.report.plots.costs import COSTS
 from arcadelab.report.sections import sections_of
 from arcadelab.report.tuning.confirmations import Confirmation, read_confirmations, trial_name
 from arcadelab.report.tuning.plots import confirmation_figure, search_figures
-from arcadelab.report.verdicts import verdict
 from arcadelab.report.wording import MISSING, counted, listed, setting, whole
 from arcadelab.results.reading import Results
 from arcadelab.results.searches import AgentTrials, Axis, SearchRecord, TrialOutcome, TrialRecord
@@ -34,7 +33,7 @@ def build_search_report(
     names = {search[0].search.name for search in searches}
     if results is not None:
         comparisons = comparisons_of(results)
-        opening, *rest = sections_of(results, comparisons, [*verdicts, *map(verdict, comparisons)], ())
+        opening, *rest = sections_of(results, comparisons, verdicts)
         names |= {run.record.context.study for run in results.each} - {""}
     tuning = [section for search in searches for section in tuning_sections(search)]
     write_sections(listed(sorted(names)), [opening, *tuning, *rest], out, progress)

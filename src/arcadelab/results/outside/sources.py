@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -18,7 +19,7 @@ from arcadelab.results.outside.zoo import read_zoo_run, told_apart
 from arcadelab.results.privacy import scrubbed
 from arcadelab.results.storage import find_runs
 
-Source = Path | pd.DataFrame
+Source: TypeAlias = Path | pd.DataFrame
 ZOO = "RL Zoo"
 
 
