@@ -26,7 +26,8 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    rich_markup_mode=None,  # the rich layout gives each flag a type, as if it took a value
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Output folder. Default: results/<name>.")]
