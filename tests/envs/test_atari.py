@@ -1,9 +1,12 @@
 import gymnasium as gym
 import numpy as np
 import pytest
+from stable_baselines3.common.atari_wrappers import AtariWrapper, NoopResetEnv
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack
 
 from arcadelab.envs.atari import consoles
-from arcadelab.envs.atari.settings import AtariSettings, FroggerSettings
+from arcadelab.envs.atari.settings import AleSettings, AtariSettings, FroggerSettings
 from arcadelab.envs.pixels.view import View
 from arcadelab.envs.registry import make_batch
 from arcadelab.errors import InputError
@@ -143,3 +146,42 @@ def test_a_hole_of_golf_scores_its_strokes_over_par_beside_another_game_and_afte
             batch.load_state_dict(batch.state_dict())
         step(batch, action)
     assert batch.scores().tolist() == [-2, -2]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("game", "lives_lost"), [("Breakout", 4), ("MsPacman", 0)])  # with FIRE, and without
+def test_the_sb3_protocol_is_sb3s_atari_wrapper_frame_by_frame(game, lives_lost):
+    monitor = Monitor(gym.make(f"ale_py:{game}NoFrameskip-v4"))
+    waiting = wrapper = AtariWrapper(monitor)
+    while not isinstance(waiting, NoopResetEnv):
+        waiting = waiting.env
+    waiting.override_num_noops = 8
+    theirs = VecFrameStack(DummyVecEnv([lambda: wrapper]), 4)
+    ours = make_batch(f"ALE/{game}-v5", AleSettings(protocol="sb3"), 1)
+    np.testing.assert_equal(ours.start(0, 7), theirs.reset()[0].transpose(2, 0, 1))
+    lives = 0
+    for action in np.random.default_rng(1).integers(ours.action_space.n, size=200):
+        our_step, (observations, rewards, dones, infos) = step(ours, action), theirs.step([action])
+        assert our_step.rewards == rewards and (our_step.life_ended | our_step.terminated) == dones
+        if our_step.terminated:
+            assert ours.scores() == infos[0]["episode"]["r"]
+            break
+        np.testing.assert_equal(our_step.observations, observations.transpose(0, 3, 1, 2))
+        assert ours.scores() == sum(monitor.rewards)
+        lives += our_step.life_ended[0]
+    assert lives >= lives_lost and ours.scores() > 0
+
+
+def test_the_sb3_protocol_resumes_exactly():
+    first, second = (make_batch("ALE/Breakout-v5", AleSettings(protocol="sb3"), 1) for _ in range(2))
+    first.start(0, 3)
+    for _ in range(15):
+        step(first, 3)
+    second.load_state_dict(first.state_dict())
+    np.testing.assert_equal(*([step(batch, 2) for _ in range(15)] for batch in (first, second)))
+
+
+def test_a_protocol_gives_way_to_other_keys_and_is_stored_only_when_set():
+    machado = AleSettings(protocol="Machado", reward_transform="sqrt")
+    assert (machado.sticky_actions, machado.random_wait, machado.reward_transform) == (0.25, 0, "sqrt")
+    assert AleSettings().as_stored() == AtariSettings().as_stored()

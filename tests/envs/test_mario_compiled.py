@@ -27,9 +27,10 @@ def without_the_stack(ram):
 
 
 class Pair:
-    def __init__(self):
+    def __init__(self, level="1-1"):
         self.plain, self.fast = (open_console(MarioSettings(emulator=each)) for each in EMULATORS)
-        self.load((self.plain.level_start, self.fast.level_start))
+        self.plain.begin(level)
+        self.fast.begin(level)
 
     def save(self):
         return self.plain.save(), self.fast.save()
@@ -57,7 +58,14 @@ def test_memory_and_screens_agree_through_a_clear_and_on_random_detours_from_it(
                 pair.play(buttons, 7)
             pair.load(states)
         status = pair.play(ACTION_SETS["two"][int(action)], 4)
-    assert status.on_flag
+    assert status.cleared
+
+
+@pytest.mark.parametrize(("level", "kind_of_area"), [("1-2", UNDERGROUND), ("3-2", 1), ("7-2", 0), ("8-4", 3)])
+def test_they_begin_other_levels_alike(level, kind_of_area):
+    pair = Pair(level)
+    status = pair.play("right", 30)
+    assert (status.level, pair.fast.ram()[AREA]) == (level, kind_of_area) and status.in_control and status.x > 40
 
 
 def test_they_agree_on_the_way_down_a_pipe():
@@ -76,8 +84,8 @@ def test_they_agree_on_a_frame_that_only_just_ends_in_time():
     for action in CLEAR[:STEPS_TO_THE_CROWD]:
         pair.play(ACTION_SETS["two"][int(action)], 4)
     for address, value in FIERY.items():
-        pair.fast._ram[address] = value
-        pair.plain._data.memory.assign(address, "|u1", value)
+        pair.fast.write(address, value)
+        pair.plain.write(address, value)
     presses = "a,b,left b,a,right a b,b,right a,right b,,right a,right b,b,right a"
     for buttons in presses.split(","):
         pair.play(buttons, 7 if buttons == "left b" else 4)

@@ -23,7 +23,9 @@ from arcadelab.envs.registry import make_batch, settings_class
 from arcadelab.envs.vec_env import GameVecEnv
 from arcadelab.errors import InputError
 from arcadelab.results.checkpoints import Checkpoints
+from arcadelab.results.migrations import migrated
 from arcadelab.study.plan import make_plan
+from arcadelab.training.stored_spaces import space_to_json
 
 _NUMBERS = count()
 
@@ -284,6 +286,26 @@ def test_a_success_inside_a_skip_counts():
     batch = opened(WinsEarly, frame_skip=4)
     whole_game(batch, 0)
     assert batch.success(0)
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "seen"),
+    [
+        ((20, 24), np.uint8, np.full((1, 20, 24), 51, np.uint8)),
+        ((5, 5), np.uint8, np.full((5, 5), 0.2, np.float32)),
+        ((5, 5, 3), np.float64, np.full((5, 5, 3), 0.2, np.float32)),
+    ],
+)
+def test_an_image_without_channels_or_of_floats_is_scaled_in_new_runs_only(shape, dtype, seen):
+    space, image = spaces.Box(0, 255, shape, dtype), np.full(shape, 51, dtype)
+    game = registered(lambda: gym.wrappers.TransformObservation(Cue(), lambda _: image, space))
+    batch = opened(game)
+    np.testing.assert_array_equal(batch.start(0, 0), seen, strict=True)
+    assert seen in batch.observation_space
+    np.testing.assert_array_equal(opened(game, scale_images=False).start(0, 0), image, strict=True)
+    policy = {"observation_space": space_to_json(space)}
+    old = {"format": 1, "game": {"game": game, "kwargs": {}}, "agent": {"agent": "ppo"}, "policy": policy}
+    assert migrated(old)["game"]["scale_images"] is False
 
 
 def test_an_image_does_not_drown_the_numbers_beside_it(tmp_path):

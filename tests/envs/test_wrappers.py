@@ -146,6 +146,8 @@ def test_only_wrappers_that_leave_the_game_as_it_is_are_training_aids(wrapper, i
 def test_a_wrapped_game_keeps_its_recipe():
     plain = planned("dqn", game="space-survival")
     assert planned("dqn", game="space-survival", wrappers=[SHAPED]).agent == plain.agent
+    reshaped = planned("dqn", game="space-survival", wrappers=["own_wrappers:FirstFew"]).agent.settings
+    assert (reshaped.network, reshaped.batch_size) == ("mlp", plain.agent.settings.batch_size)
     assert not {"wrappers", "imports", "frame_stack"} & set(plain.game.record.settings)
 
 

@@ -10,12 +10,31 @@ import gymnasium as gym
 from arcadelab.envs.registry import GAMES
 from arcadelab.errors import InputError
 
-_OLD_ATARI_ID = re.compile(r"(?:ale/)?([a-z0-9]+?)(?:-ram)?(?:noframeskip|deterministic)?-v\d")
-_MARIO_ID = re.compile(r"supermariobros(-1-1)?(-v\d)?")
+_OLD_ATARI_ID = re.compile(r"(?:ale_py:)?(?:ale/)?([a-z0-9]+?)(-ram)?(noframeskip|deterministic)?-v(\d)")
+_PROTOCOL_OF_VERSION = {"0": "machado", "4": "sb3"}  # v0 has sticky actions, and v4 has none
+_MARIO_ID = re.compile(r"(?:gym_super_mario_bros:)?supermariobros(?:-([1-8]-[1-4]))?(-v\d)?")
 _HOW_TO_NAME = (
     "Give a name from `arcadelab list`, a Gymnasium id or module:id. If a package registers it, name that in imports."
 )
 _TYPO_LIKENESS = 0.8  # below it, names of different games begin to match
+
+
+def usual_id(name: str) -> dict[str, str] | None:
+    """The game entry that an id of the older Atari and Mario packages stands for."""
+    folded = name.casefold()
+    if (mario := _MARIO_ID.fullmatch(folded)) and mario[1]:
+        if mario[2] not in (None, "-v0"):
+            raise InputError(f"'{name}' has altered graphics. Use {{game: mario, level: {mario[1]}}}.")
+        return {"game": "mario", "level": mario[1]}
+    old = _OLD_ATARI_ID.fullmatch(folded)
+    if old is None or old[4] not in _PROTOCOL_OF_VERSION or folded in _kinds():  # a user may have a Pong-v0 too
+        return None
+    import_module("ale_py")
+    kind, protocol = _kinds().get(f"ale/{old[1]}-v5"), _PROTOCOL_OF_VERSION[old[4]]
+    if kind and (old[2] or not old[3]):
+        trait = "shows the console's memory" if old[2] else "skips 2 to 4 frames at random"
+        raise InputError(f"'{name}' {trait}, which no protocol here does. Use {{game: {kind}, protocol: {protocol}}}.")
+    return {"game": kind, "protocol": protocol} if kind else None
 
 
 def known_game(name: str, other_names: Iterable[str] = ()) -> str:
@@ -30,7 +49,7 @@ def known_game(name: str, other_names: Iterable[str] = ()) -> str:
     if folded in kinds:
         return kinds[folded]
     if (old := _OLD_ATARI_ID.fullmatch(folded)) and (current := kinds.get(f"ale/{old[1]}-v5")):
-        raise InputError(f"'{given}' is an old Atari id. Use '{current}', which gets the usual preprocessing.")
+        raise InputError(f"'{given}' is unknown. Did you mean '{current}'?")
     by_title = {_title(each): each for each in reversed([*GAMES, *other_names, *sorted(kinds.values(), key=_rank)])}
     title = "mario" if _MARIO_ID.fullmatch(folded) else _title(given[:100])
     nearest = get_close_matches(title, by_title, 1, _TYPO_LIKENESS)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from arcadelab.envs.atari.settings import AtariSettings, FroggerSettings
+from arcadelab.envs.atari.settings import AleSettings, AtariSettings, FroggerSettings
 from arcadelab.envs.batch import GameBatch
 from arcadelab.envs.flappy_bird.settings import FlappyBirdSettings
 from arcadelab.envs.mario.settings import MarioSettings
@@ -29,7 +29,7 @@ def settings_class(game: str, *, pixels: bool = False) -> type[GameSettings]:
     if game in GAMES:
         return GAMES[game]
     if game.startswith("ALE/"):
-        return AtariSettings
+        return AleSettings
     return OutsidePixelSettings if pixels else OutsideSettings
 
 
@@ -68,6 +68,10 @@ def _make_source(game: str, settings: PixelSettings, size: int) -> "FrameSource"
             from arcadelab.envs.atari.frogger import FroggerSource
 
             return FroggerSource(settings, size)
+        case AleSettings(protocol="sb3"):
+            from arcadelab.envs.atari.sb3_protocol import Sb3AtariSource
+
+            return Sb3AtariSource(game, settings, size)
         case AtariSettings():
             from arcadelab.envs.atari.source import AtariSource
 

@@ -14,7 +14,8 @@ def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
         game = game | {"score_from": "auto", "repeatable": True}
     if "kwargs" in game and "pixels" not in game:
         space = stored.get("policy", {}).get("observation_space", {})
-        game = game | {"scale_images": "parts" not in space or not _has_an_image(space)}
+        was_scaled = space.get("dtype") == "uint8" and len(space["shape"]) == 3
+        game = game | {"scale_images": was_scaled or not space or not _has_an_image(space)}
     if agent["agent"] == "qrdqn":
         agent = agent | {"adam_epsilon": 1e-8}
     highest = {"space-survival": 10_400, "frogger": None, "flappy-bird": game.get("max_pipes")}
@@ -33,5 +34,9 @@ def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
 
 def _has_an_image(space: dict[str, Any]) -> bool:
     parts = [part[1] if space["type"] == "dict" else part for part in space.get("parts", ())]
-    is_image = space["type"] == "box" and len(space["shape"]) >= 2 and space["high"] in ("255", "255.0")
+    is_image = space["type"] == "box" and len(space["shape"]) >= 2 and _first(space["high"]) in ("255", "255.0")
     return is_image or any(map(_has_an_image, parts))
+
+
+def _first(bound: str | list[str]) -> str:
+    return bound if isinstance(bound, str) else bound[0]

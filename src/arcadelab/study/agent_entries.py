@@ -82,6 +82,8 @@ def _base(own: AgentEntry, game: ResolvedGame, task: Task, source: str) -> tuple
     section = dict(recipe.get(own.agent, {}))
     effort = Layers(f"{path}: {own.agent}", {"agent": own.agent, _EFFORT: section.pop(_EFFORT, 0)})
     layers = layers.under(f"{path}: {_EVERY_AGENT}", recipe.get(_EVERY_AGENT, {})).under(effort.source, section)
+    if not isinstance(own.recipe, str) and layers.values.get("network") == "set" and task.layout is None:
+        layers = layers.without(["network"])  # wrappers have reshaped the objects that it would read
     return layers, effort.validate(AgentEntry).tuning_trials
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from arcadelab.envs.names import known_game
+from arcadelab.envs.mario.levels import FIRST_LEVEL
+from arcadelab.envs.names import known_game, usual_id
 from arcadelab.envs.registry import settings_class
 from arcadelab.envs.settings import GameSettings, Imports
 from arcadelab.envs.wrappers.loading import run_imports
@@ -64,7 +65,7 @@ def _files_behind(top: _Level, folder: Path, overrides: Overrides) -> tuple[str,
     """Follow `game` through game files: the kind of game, the files from the base upward, and their names."""
     levels: list[_Level] = []
     paths: list[Path] = []
-    current = top
+    current = _spelled_out(top, levels)
     while path := _game_file(current, folder, paths):
         if len(paths) == _LONGEST_CHAIN or path.resolve() in paths:
             raise InputError(f"{current.source}: game: the game files go in a circle or over {_LONGEST_CHAIN} deep.")
@@ -73,8 +74,21 @@ def _files_behind(top: _Level, folder: Path, overrides: Overrides) -> tuple[str,
         if current.entry.seeds:
             raise InputError(f"{path}: seeds: a game file has none. Move the key to the game's entry in the study.")
         levels.insert(0, current)
+        current = _spelled_out(current, levels)
     _import([*levels, top], overrides.peek(("", "game", (top.entry.name or "").casefold()), ["imports"]))
     return _kind(current), levels, [path.stem for path in paths]
+
+
+def _spelled_out(level: _Level, levels: list[_Level]) -> _Level:
+    """An id such as PongNoFrameskip-v4 acts as a game file would, and joins the base of `levels`."""
+    try:
+        meant = usual_id(level.entry.game)
+    except InputError as error:
+        raise InputError(f"{level.source}: game: {error}") from None
+    if meant is None:
+        return level
+    levels.insert(0, _level(level.source, {**meant, "name": level.entry.game.rpartition(":")[2]}))
+    return levels[0]
 
 
 def _game_file(level: _Level, folder: Path, seen: list[Path]) -> Path | None:
@@ -146,7 +160,7 @@ def resolve_games(
             entry_name=entry_name,
             kind=kind,
             settings=settings,
-            entry=_merged([level.entry for level in (*files, top)]),
+            entry=_merged([*_entries_of(files, settings), top.entry]),
             budget=next(filter(None, reversed(budgets)), Budget(steps=_DEFAULT_STEPS)),
             evaluation=_evaluation(evaluations, overrides),
             varied=varied,
@@ -171,6 +185,15 @@ def _refuse_pixel_keys(layers: Layers, model: type[GameSettings], kind: str, pix
         raise layers.error("pixels", f"would be ignored. Use the game {kind}-pixels.")
     for key in layers.values.keys() & with_pixels.model_fields.keys() - model.model_fields.keys():
         raise layers.error(key, "would be ignored. It is for observations that are images, and needs pixels: true.")
+
+
+def _entries_of(files: list[_Level], settings: GameSettings) -> Iterator[GameEntry]:
+    """The scores that a game file quotes hold only for its own level of Mario."""
+    its_level = FIRST_LEVEL
+    for file in files:
+        its_level = file.settings.get("level", its_level)
+        is_played = its_level == getattr(settings, "level", its_level)
+        yield file.entry if is_played else file.entry.model_copy(update={"published": [], "target_score": None})
 
 
 def _merged(entries: list[GameEntry]) -> GameEntry:

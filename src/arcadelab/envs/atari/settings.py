@@ -1,14 +1,20 @@
 """The settings of Frogger and of any other Atari game."""
 
-from typing import ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import model_validator
 
 from arcadelab.envs.pixels.settings import Crop, Highlight, PixelSettings, Wait, Weight
 from arcadelab.envs.settings import GameSettings
-from arcadelab.settings import Fraction
+from arcadelab.settings import UNSTORED_DEFAULT, Fraction, fold_keys
 
 _FRAMES_PER_STICK_READING = 2  # Frogger reads the stick on alternate frames, so a shorter tap could be missed
 _STICK = ["up", "right", "left", "down", "up right", "up left", "down right", "down left"]
 _FULL_ACTIONS = ["", "space", *_STICK, *(f"{direction} space" for direction in _STICK)]
+_PROTOCOLS: dict[str, dict[str, Any]] = {
+    "machado": {"random_wait": 0, "reward_transform": "clip"},
+    "sb3": {"sticky_actions": 0.0, "reward_transform": "clip", "episode_per_life": True},
+}
 
 
 class AtariSettings(PixelSettings):
@@ -25,6 +31,25 @@ class AtariSettings(PixelSettings):
 
     def for_people(self) -> GameSettings:
         return super().for_people().model_copy(update={"actions": "full"})
+
+
+class AleSettings(AtariSettings):
+    protocol: Annotated[Literal["none", "machado", "sb3"], UNSTORED_DEFAULT] = "none"
+    """`machado` has sticky actions and whole games. `sb3` is SB3's `AtariWrapper`. Other keys outrank what it sets."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_its_protocol(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        given = fold_keys(values)
+        return _PROTOCOLS.get(str(given.get("protocol")).strip().casefold(), {}) | given
+
+    def starts_episodes_blank(self) -> bool:
+        return self.protocol == "sb3"
+
+    def for_people(self) -> GameSettings:
+        return super().for_people().model_copy(update={"protocol": "none"})
 
 
 class FroggerSettings(AtariSettings):

@@ -66,16 +66,24 @@ class AtariSource(FrameByFrame):
             self.scores[index] += reward
         lives_before, self._lives[index] = self._lives[index], console.lives()
         self._frames_played[index] += 1
-        return reward, self._lives[index] < lives_before, console.game_over(), self._frames_played[index] >= _MAX_FRAMES
+        return reward, self._lives[index] < lives_before, *self.ending(index)
+
+    def ending(self, index: int) -> tuple[bool, bool]:
+        """Terminated and truncated."""
+        return self.consoles.of(index).game_over(), self._frames_played[index] >= _MAX_FRAMES
 
     def show(self, index: int, frame: np.ndarray) -> None:
+        self.capture(index)
+        self.view.reduce_codes(self._screens[index, LAST], self._shades, frame)
+
+    def capture(self, index: int) -> None:
+        """Keep the screen of the frame just played."""
         console, screens = self.consoles.of(index), self._screens[index]
         screens[PREVIOUS] = screens[LAST]
         screen = screens[LAST]
         console.getScreen(screen)
         if self._palette.learn(console, screen, screens[PREVIOUS]):
             self._shades = self.view.shades(self._palette.colours)
-        self.view.reduce_codes(screen, self._shades, frame)
 
     def success(self, index: int) -> bool | None:
         return None

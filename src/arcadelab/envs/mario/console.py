@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from arcadelab.envs.mario.levels import memory_for
 from arcadelab.envs.mario.memory import read_status
 from arcadelab.errors import InputError
 
-_START_FRAMES = (60, 61)
+_TITLE_FRAMES, _START_FRAMES = 60, 2
 _MAX_BOOT_FRAMES = 600
 
 
@@ -22,14 +23,22 @@ class Console(ABC):
         self.rom_sha1 = hashlib.sha1(rom).hexdigest()
 
     @cached_property
-    def level_start(self) -> bytes:
-        """The state as the level begins. It may have no screen once loaded, so a game opens on the frame after it."""
+    def _title_screen(self) -> bytes:
         self.switch_on()
+        for _ in range(_TITLE_FRAMES):
+            self.play("")
+        return self.save()
+
+    def begin(self, level: str) -> None:
+        """Plays up to the level's first frame."""
+        self.load(self._title_screen)
+        for address, value in memory_for(level).items():
+            self.write(address, value)
         for frame in range(_MAX_BOOT_FRAMES):
-            self.play("start" if frame in _START_FRAMES else "")
+            self.play("start" if frame < _START_FRAMES else "")
             if read_status(self.ram()).level_begins:
-                return self.save()
-        raise InputError("rom: level 1-1 never began. Give the path of a Super Mario Bros .nes file.")
+                return
+        raise InputError(f"rom: level {level} never began. Give the path of a Super Mario Bros .nes file.")
 
     def definitions(self) -> list[type]:
         return []
@@ -43,6 +52,9 @@ class Console(ABC):
 
     @abstractmethod
     def ram(self) -> bytes: ...
+
+    @abstractmethod
+    def write(self, address: int, value: int) -> None: ...
 
     @abstractmethod
     def screen(self) -> np.ndarray: ...

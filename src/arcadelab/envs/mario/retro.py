@@ -10,6 +10,7 @@ from typing import ClassVar
 import numpy as np
 
 from arcadelab.envs.mario.console import Console
+from arcadelab.envs.mario.levels import FIRST_LEVEL
 from arcadelab.envs.mario.rom import PIP, read_rom
 from arcadelab.errors import InputError
 
@@ -52,7 +53,7 @@ class RetroConsole(Console):
         self._emulator.configure_data(self._data)
         super().__init__(rom)
         try:
-            self.load(self.level_start)
+            self.begin(FIRST_LEVEL)
         except InputError:
             del self._emulator, self._data  # frees the process's one place for the right ROM
             raise
@@ -68,6 +69,9 @@ class RetroConsole(Console):
         blocks = self._data.memory.blocks
         ram: bytes = blocks[0] + blocks[1024]
         return ram
+
+    def write(self, address: int, value: int) -> None:
+        self._data.memory.assign(address, "|u1", value)
 
     def screen(self) -> np.ndarray:
         return np.asarray(self._emulator.get_screen())

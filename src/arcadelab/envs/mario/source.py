@@ -30,7 +30,7 @@ def open_console(settings: MarioSettings) -> Console:
 
 
 class MarioSource(FrameByFrame):
-    """A game is one life in level 1-1. It has no randomness: games differ by their wait and their sticky actions."""
+    """A game is one life in one level. It has no randomness: games differ by their wait and their sticky actions."""
 
     frames_per_second = 60
 
@@ -41,7 +41,7 @@ class MarioSource(FrameByFrame):
         self._buttons = ACTION_SETS[settings.actions]
         self.action_space = spaces.Discrete(len(self._buttons))
         self.scores, self._flag_bonus = np.zeros(size), settings.flag_bonus
-        self._longest_wait = settings.random_wait
+        self._level, self._longest_wait = settings.level, settings.random_wait
         self._states, self._statuses = [b""] * size, [read_status(self._console.ram())] * size
         self._screens = [np.zeros((HEIGHT, WIDTH, 3) if self._shades is None else (HEIGHT, WIDTH), np.uint8)] * size
 
@@ -49,7 +49,7 @@ class MarioSource(FrameByFrame):
     def _openings(self) -> list[_Opening]:
         """One for each wait. Played on first use, so that a plan does not compile the emulator."""
         console, openings = self._console, []
-        console.load(console.level_start)
+        console.begin(self._level)
         for _ in range(self._longest_wait + 1):
             console.play("")
             status = read_status(console.ram())
@@ -74,11 +74,12 @@ class MarioSource(FrameByFrame):
 
     def advance(self, index: int, action: int) -> tuple[float, bool, bool, bool]:
         self._console.play(self._buttons[action])
-        status = read_status(self._console.ram())
+        status = read_status(self._console.ram(), self._statuses[index])
         reward = frame_reward(self._statuses[index], status)
         self._statuses[index] = status
         self.scores[index] += reward
-        return reward, status.dying, status.dying or status.on_flag, False
+        has_warped = status.level != self._level
+        return reward, status.dying, status.dying or status.cleared or has_warped, False
 
     def show(self, index: int, frame: np.ndarray) -> None:
         self._screens[index] = self._console.screen()
@@ -91,7 +92,7 @@ class MarioSource(FrameByFrame):
             self.view.reduce_codes(screen, self._shades, frame)
 
     def success(self, index: int) -> bool:
-        return self._statuses[index].on_flag
+        return self._statuses[index].cleared
 
     def extras(self, index: int) -> dict[str, float]:
         return {"x_position": self._statuses[index].x}

@@ -9,12 +9,13 @@ from gymnasium import spaces
 from arcadelab.errors import InputError
 
 _WHITE = 255
+_SMALLEST_GRAY_IMAGE = 20  # pixels a side, below which our CNNs for images do not fit
 
 
 def network_space(space: spaces.Space[Any], *, scale_images: bool) -> spaces.Box:
     """A Box as it is, with an image's channels first. Anything else is one flat vector, one-hot where discrete."""
     if isinstance(space, spaces.Box):
-        low, high = _laid_out(space, space.low), _laid_out(space, space.high)
+        low, high = (_laid_out(space, bound, scale_images) for bound in (space.low, space.high))
         return spaces.Box(low, high, dtype=low.dtype.type)
     low, high = _flat_bounds(space, scale_images, "the observation")
     return spaces.Box(low, high)
@@ -23,7 +24,7 @@ def network_space(space: spaces.Space[Any], *, scale_images: bool) -> spaces.Box
 def network_observation(space: spaces.Space[Any], observation: Any, *, scale_images: bool) -> np.ndarray:
     """One observation of `space`, as a member of its `network_space`."""
     if isinstance(space, spaces.Box):
-        return _laid_out(space, as_declared(space, observation))
+        return _laid_out(space, as_declared(space, observation), scale_images)
     return _flat(space, observation, scale_images)
 
 
@@ -54,10 +55,15 @@ def channel_axis(space: spaces.Box) -> int | None:
     return 2 if space.shape[2] < space.shape[0] else 0
 
 
-def _laid_out(space: spaces.Box, values: np.ndarray) -> np.ndarray:
+def _laid_out(space: spaces.Box, values: np.ndarray, scale_images: bool) -> np.ndarray:
     if channel_axis(space) == 2:
         return np.ascontiguousarray(np.moveaxis(values, 2, 0))
-    return np.atleast_1d(values)
+    if not scale_images or not is_image(space) or channel_axis(space) == 0:
+        return np.atleast_1d(values)
+    is_gray_image = space.dtype == np.uint8 and len(space.shape) == 2 and space.low.flat[0] == 0
+    if is_gray_image and min(space.shape) >= _SMALLEST_GRAY_IMAGE:
+        return values[None]  # networks scale uint8 images themselves
+    return values.astype(np.float32) / _WHITE
 
 
 def _parts(space: spaces.Dict | spaces.Tuple) -> list[tuple[Any, spaces.Space[Any]]]:

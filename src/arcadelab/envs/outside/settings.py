@@ -23,7 +23,7 @@ class OutsideSettings(AnyOutsideSettings, StackingSettings):
     training_aids: ClassVar[frozenset[str]] = GameSettings.training_aids | {"scale_images", "frame_stack"}
 
     scale_images: bool = True
-    """Images inside dict and tuple observations are divided by 255, so that they do not drown the other numbers."""
+    """Images of 0 to 255 reach the network as 0 to 1 also where they are floats, lack channels, or are in a dict."""
 
 
 class OutsidePixelSettings(PixelSettings, AnyOutsideSettings):

@@ -43,6 +43,8 @@ class PixelBatch(GameBatch):
         self._centres[index] = self._settings.size // 2
         _show(self._frames[index], self._merge, self._window_side, self._centres[index], stack[0])
         stack[1:] = stack[0]
+        if self._settings.starts_episodes_blank():
+            stack[:-1] = 0
         return stack.reshape(self._shape).copy()
 
     def step(self, actions: np.ndarray, playing: np.ndarray) -> Step:
@@ -54,8 +56,10 @@ class PixelBatch(GameBatch):
         self._over |= terminated | truncated
         observations = np.zeros((self.size, *self._shape), dtype=np.uint8)
         _push(self._frames, self._merge, self._window_side, self._centres, moving, self._over, self._stacks)
-        _copy_rows(self._stacks, playing, observations)
         life_ended = outcomes["died"] & ~terminated if self._settings.episode_per_life else np.zeros(self.size, bool)
+        if self._settings.starts_episodes_blank():
+            self._stacks[life_ended, :-1] = 0
+        _copy_rows(self._stacks, playing, observations)
         rewards = self._shaped_rewards(outcomes, scores_before)
         step = Step(observations, rewards, outcomes["reward"].copy(), terminated, truncated, life_ended)
         return self.source.amend(step)

@@ -86,6 +86,10 @@ class PixelSettings(GameSettings):
         """For how many frames of a step the chosen action applies. The rest get action 0."""
         return self.frame_skip
 
+    def starts_episodes_blank(self) -> bool:
+        """Whether an episode's first stack is black but for its newest frame, as in SB3. If not, that frame repeats."""
+        return False
+
     def channels_per_frame(self) -> int:
         return 3 if self.colour == "rgb" else 1
 

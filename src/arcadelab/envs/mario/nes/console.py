@@ -45,6 +45,9 @@ class CompiledConsole(Console):
     def ram(self) -> bytes:
         return self._ram.tobytes()
 
+    def write(self, address: int, value: int) -> None:
+        self._ram[address] = value
+
     def screen(self) -> np.ndarray:
         screen = np.empty((picture.HEIGHT, picture.WIDTH), dtype=np.uint8)
         picture.draw(self._machines, self._pixels, screen)
