@@ -160,7 +160,7 @@ def test_the_sb3_protocol_is_sb3s_atari_wrapper_frame_by_frame(game, lives_lost)
     ours = make_batch(f"ALE/{game}-v5", AleSettings(protocol="sb3"), 1)
     np.testing.assert_equal(ours.start(0, 7), theirs.reset()[0].transpose(2, 0, 1))
     lives = 0
-    for action in np.random.default_rng(1).integers(ours.action_space.n, size=200):
+    for action in np.random.default_rng(1).integers(ours.action_space.n, size=250):
         our_step, (observations, rewards, dones, infos) = step(ours, action), theirs.step([action])
         assert our_step.rewards == rewards and (our_step.life_ended | our_step.terminated) == dones
         if our_step.terminated:
