@@ -144,6 +144,17 @@ def test_it_continues_a_fixed_study_and_says_that_seeds_were_added(pool):
     assert "seeds were added" not in run("fresh")[1].text
 
 
+def test_fixed_seeds_count_the_runs_that_a_stopped_race_began_ahead(pool):
+    pool.size, pool.kill_after = 20, 2
+    with pytest.raises(Killed):
+        run()
+    pool.kill_after = None
+    assert run(seeds=4, settle=None)[0] == dict.fromkeys(MEANS, 4)
+    fixed = folders("out")
+    run()
+    assert set(fixed) <= set(folders("out"))
+
+
 def test_the_terminal_follows_the_race_and_an_export_keeps_its_verdict(pool):
     Path("study.yaml").write_text(json.dumps(STUDY | {"steps": 2000}))
 

@@ -47,6 +47,7 @@ def carry_out_plan(plan: Plan, flags: Flags, observer: Observer, announce: Annou
         if plan.study.settling:
             failures = Racing(plan, prepare(backlog, observer), run_list, observer).run(pool)
         else:
+            run_list.ahead.clear()  # what a stopped race ran ahead would otherwise stay out of every table
             run_list.write(plan.jobs, ended=False)
             pending = prepare(backlog, observer)
             failures = run_jobs(pending, len(plan.jobs) - len(pending), pool, observer)
