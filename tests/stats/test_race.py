@@ -85,6 +85,15 @@ def test_agents_at_a_ceiling_tie_quickly_and_the_cheapest_is_recommended():
     assert race({"a": [0.1] * 20, "b": [0.3] * 20}).used == {"a": 4, "b": 4}
 
 
+@pytest.mark.parametrize(
+    ("cost", "choice", "by_cost"), [(9.5, "top", False), (10.5, "top", False), (8, "other", True), (12, "top", True)]
+)
+def test_a_cost_within_timing_noise_does_not_choose_in_a_tie(cost, choice, by_cost):
+    wobble = np.tile([1.0, -1.0], 10)
+    found = race({"top": Runs(500.1 + wobble, cost=10), "other": Runs(500 + wobble, cost=cost)})
+    assert (found.outcome, found.recommended, found.recommends_by_cost) == ("tie", choice, by_cost)
+
+
 def test_a_race_that_could_still_be_settled_runs_to_its_last_look():
     wobble = np.tile([1.0, -1.0], 10)
     found = race({"a": wobble + 0.6, "b": wobble}, margin=0)

@@ -17,6 +17,7 @@ from arcadelab.stats.race_runs import MARGIN, Margin, Runs, margin_of, runs_of
 Outcome = Literal["leader", "tie", "unsettled", "open"]
 Agents = Mapping[str, Runs | ArrayLike]
 _Field = dict[str, tuple[Floats, Floats, Floats]]  # scores, noise and cost by agent
+SAME_COST = 1.1  # measured times vary this much, so a smaller ratio would recommend by chance
 
 
 @dataclass(frozen=True)
@@ -160,19 +161,24 @@ def _race(field: _Field, looks: Sequence[Look], max_seeds: int) -> Race:
     if looks:
         outcome, left = looks[-1].outcome, looks[-1].left
     used = dict.fromkeys(field, 0) | {name: look.seeds for look in looks for name in look.means}
-    wanted, most, recommended = {}, used, None
+    wanted, most, recommended, by_cost = {}, used, None, False
     if outcome == "open":
         seeds = levels(max_seeds)[len(looks)].seeds
         wanted = {name: seeds for name in left if len(field[name][0]) < seeds}
         most = used | dict.fromkeys(left, max_seeds if len(left) > 1 else seeds)
     elif outcome != "unsettled":
-        recommended = min(left, key=lambda name: _failures_and_cost(field[name], used[name]))
-    costs = {name: _failures_and_cost(field[name], used[name])[1] for name in left} if recommended else {}
-    by_cost = recommended is not None and max(costs.values()) < np.inf and costs[recommended] == min(costs.values())
+        recommended, by_cost = _recommend(field, left, looks[-1].seeds)
     return Race(outcome, left, recommended, wanted, used, most, tuple(looks), by_cost)
 
 
-def _failures_and_cost(runs: tuple[Floats, Floats, Floats], seeds: int) -> tuple[int, float]:
-    scores, _, cost = (each[:seeds] for each in runs)
-    known = cost[~np.isnan(scores) & ~np.isnan(cost)]
-    return int(np.isnan(scores).sum()), float(known.mean()) if len(known) else np.inf
+def _recommend(field: _Field, left: Sequence[str], seeds: int) -> tuple[str, bool]:
+    """`left` has the highest mean first. Also says whether the choice is known to be the cheapest."""
+    failures, costs = {}, {}
+    for name in left:
+        scores, _, cost = (each[:seeds] for each in field[name])
+        known = cost[~np.isnan(scores) & ~np.isnan(cost)]
+        failures[name], costs[name] = np.isnan(scores).sum(), float(known.mean()) if len(known) else np.inf
+    soundest = [name for name in left if failures[name] == min(failures.values())]
+    least = min(costs[name] for name in soundest)
+    choice = next(name for name in soundest if costs[name] <= SAME_COST * least)
+    return choice, all(SAME_COST * costs[choice] < costs[name] < np.inf for name in left if name != choice)
