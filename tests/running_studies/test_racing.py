@@ -155,6 +155,13 @@ def test_fixed_seeds_count_the_runs_that_a_stopped_race_began_ahead(pool):
     assert set(fixed) <= set(folders("out"))
 
 
+def test_a_lead_over_an_agent_that_never_finished_says_so(pool):
+    pool.fails = lambda job: job.agent.name == "dqn"
+    with pytest.warns(RuntimeWarning, match="failed: NaN"):
+        _, verdict = run(agents=["dqn", "a2c"])
+    assert "a2c leads after 3 seeds; dqn went out without a finished run" in verdict.text
+
+
 def test_the_terminal_follows_the_race_and_an_export_keeps_its_verdict(pool):
     Path("study.yaml").write_text(json.dumps(STUDY | {"steps": 2000}))
 

@@ -6,9 +6,16 @@ from arcadelab.stats.race import Drop, Race
 
 def race_outcome(race: Race, max_seeds: int) -> str:
     """Of a race between two or more agents."""
-    first, *others = race.left or [""]
     if not race.left:
         return "every agent failed, so there is no verdict"
+    text = _among_those_left(race, max_seeds)
+    if failed := [drop.agent for drop in race.dropped.values() if drop.reason == "failed"]:
+        text += f"; {listed(failed)} went out without a finished run"
+    return text
+
+
+def _among_those_left(race: Race, max_seeds: int) -> str:
+    first, *others = race.left
     if race.outcome == "open":
         more = listed([f"{name} ({seeds})" for name, seeds in race.wanted.items()], most=6)
         return f"the race is still open between {listed(race.left)}; the next look needs more seeds of {more}"
@@ -19,8 +26,6 @@ def race_outcome(race: Race, max_seeds: int) -> str:
         margin = spell(race.looks[-1].margin)
         return f"{listed(race.left, most=6)} tie within {margin} after {seeds}; choose {recommendation(race)}"
     reason = f"the limit of {seeds}" if race.used[first] >= max_seeds else f"{seeds}, as more would hardly settle it"
-    if not others:
-        return f"{first} is the only agent that finished, which is not settled as a lead"
     gap = spell(race.difference(first, others[0]))
     return f"not settled between {listed(race.left, most=6)} at {reason}; {first} is ahead of {others[0]} by {gap}"
 
@@ -42,7 +47,9 @@ def place_in(race: Race, name: str) -> str:
         return f"out after {counted(race.used[name], 'seed')}: {_reason(drop)}"
     if race.outcome == "tie":
         return "tied, and recommended" if name == race.recommended else "tied"
-    return "leader" if race.outcome == "leader" else "in"
+    if len(race.used) == 1:
+        return "without a rival"
+    return {"leader": "leader", "unsettled": "not settled", "open": "in"}[race.outcome]
 
 
 def _reason(drop: Drop) -> str:
