@@ -173,6 +173,8 @@ def test_the_terminal_follows_the_race_and_an_export_keeps_its_verdict(pool):
     )
     assert "a2c: out after 3 seeds: dqn beats it by" in (text := printed("run", "study.yaml"))
     assert "At most 34 runs are left, or about 34:00." in text
+    assert "CartPole-v1 / ppo: out after" in text and "CartPole-v1 / dqn: leader.\n" in text
+    assert printed("run", "study.yaml").startswith("Every run is finished already.")
     printed("export", "results/study", "--out", "shared", "--tables")
     assert pd.read_csv("results/study/verdicts.csv").text[0] in printed("report", "shared")
 

@@ -33,7 +33,7 @@ class TerminalObserver(Observer):
         self._live = Live(console=self._console, auto_refresh=False, transient=True) if sys.stdout.isatty() else None
         self._total = self._ended = self._workers = 0
         self._race: list[RenderableType] = []
-        self._places: dict[tuple[str, str], str] = {}
+        self._places: dict[tuple[str, str], str] | None = None  # None until a race has begun
         self._began = time.monotonic()
         self._line_due = self._began + _SECONDS_BETWEEN_LINES
 
@@ -53,15 +53,16 @@ class TerminalObserver(Observer):
 
     def racing(self, rows: Sequence[Sequence[str]], runs_left: int, seconds_left: float | None) -> None:
         time_left = f", or about {duration(seconds_left)}" if seconds_left else ""
-        left = f"At most {runs_left} runs are left{time_left}."
+        runs = "1 run is" if runs_left == 1 else f"{runs_left:,} runs are"
+        left = f"At most {runs} left{time_left}." if runs_left else ""
         self._race = [table(("game", "agent", "seeds", "place"), rows, 4), left, ""]
-        places = {(game, agent): place for game, agent, _, place in rows}
-        if not self._places:
+        if self._places is None:
+            self._places = {}
             self.note(f"Racing until each game has its answer, {self._workers} at a time. {left}")
-        for (game, agent), place in places.items():
-            if self._places.get((game, agent), "in") != place and not self._live:
-                self.note(printable(f"{game} / {agent}: {place}. {left}"))
-        self._places = places or {("", ""): ""}
+        for game, agent, _, place in rows:
+            if self._places.get((game, agent), "in") != place:  # also on a terminal, whose table goes at the end
+                self._places[game, agent] = place
+                self.note(printable(f"{game} / {agent}: {place}. {left}".rstrip()))
 
     def drawing(self, done: int, total: int) -> None:
         self.close()
@@ -69,6 +70,7 @@ class TerminalObserver(Observer):
 
     def started(self, jobs: Sequence[Job], skipped: int, workers: int) -> None:
         self._total, self._ended, self._workers = len(jobs), 0, workers
+        self._race, self._places = [], None
         if jobs:
             before = f" Finished before: {skipped}." if skipped else ""
             self.note(f"Runs to do: {len(jobs)}, {workers} at a time.{before}")

@@ -30,15 +30,17 @@ class Racing:
 
     def run(self, pool: Pool | None) -> list[Failure]:
         needs = self._state.needs()
-        self._observer.started([], 0, pool.size if pool else 0)
-        while pool and any(job.folder not in self._ended for job in needs.needed):
+        is_over = self._has_all(needs)
+        self._observer.started([], len(needs.needed) if is_over else 0, pool.size if pool else 0)
+        while pool and not self._has_all(needs):
             self._hand_out(needs, pool)
             self._show(needs, pool.size)
             if ended := collect(self._futures, self._observer):
                 for job, outcome in ended:
                     self._take(job, outcome)
                 needs = self._state.needs()
-        if pool:
+        if pool and not is_over:
+            self._show(needs, pool.size)  # the last look
             pool.close()  # whatever still runs has turned out not to be needed
         counted = {job.folder for job in needs.needed}
         for folder in self._run_list.ahead - counted:
@@ -46,6 +48,9 @@ class Racing:
         self._run_list.ahead.clear()
         self._run_list.write(needs.needed, ended=True)
         return [(job, outcome) for job, outcome in self._failures if job.folder in counted]
+
+    def _has_all(self, needs: Needs) -> bool:
+        return all(job.folder in self._ended for job in needs.needed)
 
     def _hand_out(self, needs: Needs, pool: Pool) -> None:
         ready = [job.folder for job in (*needs.needed, *needs.possible) if job.folder in self._waiting]
