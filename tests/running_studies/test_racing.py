@@ -162,6 +162,19 @@ def test_a_lead_over_an_agent_that_never_finished_says_so(pool):
     assert "a2c leads after 3 seeds; dqn went out without a finished run" in verdict.text
 
 
+def test_a_dry_run_counts_the_seeds_of_claims_and_no_training_for_a_new_test(pool):
+    def costs(**changes):
+        Path("study.yaml").write_text(json.dumps(STUDY | {"steps": 2000, "agents": ["dqn"]} | changes))
+        return CliRunner().invoke(app, ["run", "study.yaml", "--out", "out", "--dry-run"]).stdout.splitlines()[-2:]
+
+    assert costs()[1] == "At most: 3 runs, 6,000 steps"
+    assert costs(claims={"claim": "Solved", "of": "dqn", "above": 99})[1] == "At most: 20 runs, 40,000 steps"
+    run(steps=2000, agents=["dqn"])
+    for folder in folders("out"):
+        Path("out", folder, "model.zip").write_text("weights")
+    assert costs(evaluation={"test_episodes": 5})[0] == "At least: 0 runs, and 3 to test again"
+
+
 def test_the_terminal_follows_the_race_and_an_export_keeps_its_verdict(pool):
     Path("study.yaml").write_text(json.dumps(STUDY | {"steps": 2000}))
 

@@ -74,14 +74,17 @@ def _print_costs_of_a_race(plan: Plan, backlog: Backlog) -> None:
     needs = race.needs()
     settle = plan.study.settle
     print(f"\nSeeds: auto, up to {settle.max_seeds}, with a margin of {settle.margin}, in {plan.out}")
+    trained = {item.job.folder for item in backlog.items if item.found.state == "untested"}
     for bound, jobs in (("least", needs.needed), ("most", needs.needed + needs.possible)):
-        left = [job for job in jobs if job.folder in pending]
+        left = [job for job in jobs if job.folder in pending and job.folder not in trained]
         totals: Counter[str] = Counter()
         for job in left:
             totals[job.budget.unit] += job.budget.amount  # type: ignore[assignment]
         costs = [f"{len(left)} runs", *(str(Budget(**{unit: total})) for unit, total in totals.items() if total)]
         if seconds := race.seconds_for(left):
             costs.append(f"about {duration(seconds)} on one core")
+        if to_test := sum(job.folder in trained for job in jobs):
+            costs.append(f"and {to_test} to test again")
         print(f"At {bound}: {', '.join(costs)}")
 
 

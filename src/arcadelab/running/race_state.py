@@ -72,8 +72,11 @@ class RaceState:
         for claim in self._plan.claims:
             sides = [names for names in (claim.of, claim.against) if names]
             judgement = judge(claim.measure, [contenders[names] for names in sides], claim.above, claim.below)
+            need = judgement.need
+            if any(len(ended_runs(contenders[names])) < FIRST_LOOK for names in sides):
+                need = Need(FIRST_LOOK, self._rule.max_seeds)  # a claim without runs asks for none
             for names in sides:
-                wishes[names].append(judgement.need)
+                wishes[names].append(need)
         needed, possible = [], []
         for names, jobs in self._jobs.items():
             now, most = (max(totals) for totals in zip(*wishes[names], strict=True))
