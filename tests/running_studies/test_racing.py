@@ -14,6 +14,7 @@ import arcadelab
 from arcadelab.cli.main import app
 from arcadelab.errors import InputError
 from arcadelab.report import build
+from arcadelab.results.locks import locked
 from arcadelab.results.logs import RunLogs
 from arcadelab.results.record import write_record
 from arcadelab.study.job import Outcome
@@ -173,6 +174,19 @@ def test_a_dry_run_counts_the_seeds_of_claims_and_no_training_for_a_new_test(poo
     for folder in folders("out"):
         Path("out", folder, "model.zip").write_text("weights")
     assert costs(evaluation={"test_episodes": 5})[0] == "At least: 0 runs, and 3 to test again"
+
+
+def test_a_run_ahead_is_not_deleted_while_a_cluster_still_writes_it(pool):
+    pool.size, pool.kill_after = 20, 0
+    with pytest.raises(Killed):
+        run()
+    pool.size, pool.kill_after = 1, None
+    ahead = Path("out/runs/CartPole-v1/a2c/seed-3")
+    with locked(ahead):
+        assert run()[0]["a2c"] == 3
+    assert (ahead / "run.json").exists()
+    run()
+    assert not ahead.exists()
 
 
 def test_the_terminal_follows_the_race_and_an_export_keeps_its_verdict(pool):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
+from arcadelab.results.locks import is_locked
 from arcadelab.running.race_state import Needs, RaceState
 from arcadelab.running.run_list import RunList
 from arcadelab.study.job import Job, Outcome
@@ -43,9 +44,11 @@ class Racing:
             self._show(needs, pool.size)  # the last look
             pool.close()  # whatever still runs has turned out not to be needed
         counted = {job.folder for job in needs.needed}
-        for folder in self._run_list.ahead - counted:
+        unwanted = self._run_list.ahead - counted
+        # A cluster does not wait for its workers to stop. What they still write is left for the next command.
+        self._run_list.ahead = set(filter(is_locked, unwanted))
+        for folder in unwanted - self._run_list.ahead:
             discard_run(folder)
-        self._run_list.ahead.clear()
         self._run_list.write(needs.needed, ended=True)
         return [(job, outcome) for job, outcome in self._failures if job.folder in counted]
 
