@@ -31,3 +31,10 @@ def test_cpu_seconds_become_steps_once_per_contender(project, monkeypatch):
     assert not Path("results/study/.pilots").exists()
     with pytest.raises(InputError, match=r"budget was 3 CPU seconds and is now 4 CPU seconds\. Add"):
         project.run(**keys | {"cpu_seconds": 4})
+
+
+def test_an_agent_that_fails_while_it_is_timed_keeps_its_log(project, monkeypatch):
+    monkeypatch.setattr("arcadelab.training.pilot.Pilot.run", lambda self: 1 / 0)
+    with pytest.raises(InputError, match=r"could not be timed, in results/study/\.pilots/0: ZeroDivisionError"):
+        project.run(steps=None, cpu_seconds=3)
+    assert Path("results/study/.pilots/0/worker.log").exists()

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from arcadelab.errors import InputError
+from arcadelab.results.files import RECORD
 from arcadelab.results.storage import RunFiles
 from arcadelab.results.stored_claims import Names
 from arcadelab.study.job import Job
@@ -33,12 +34,15 @@ def paced(plan: Plan, backlog: Backlog, pool: Pool | None, observer: Observer) -
 
 def _timed(plan: Plan, jobs: list[Job], pool: Pool) -> dict[Names, int]:
     pilots = [replace(job, folder=plan.out / _PILOTS / str(number)) for number, job in enumerate(jobs)]
-    futures, ended = {pool.submit(job): job for job in pilots}, []
+    futures, steps, faults = {pool.submit(job): job for job in pilots}, {}, []
     while futures:
-        ended += collect(futures, Observer())
-    for job in pilots:
-        discard_run(job.folder)
-    for job, outcome in ended:
-        if not outcome.steps:
-            raise InputError(f"{job.label}: cpu_seconds: it could not be timed: {outcome.message}")
-    return {job.names: outcome.steps for job, outcome in ended}
+        for job, outcome in collect(futures, Observer()):
+            if outcome.steps:
+                steps[job.names] = outcome.steps
+                discard_run(job.folder)
+            else:
+                (job.folder / RECORD).unlink(missing_ok=True)  # or it would count as a failed run of the study
+                faults.append(f"{job.label}: cpu_seconds: it could not be timed, in {job.folder}: {outcome.message}")
+    if faults:
+        raise InputError(faults[0])
+    return steps
