@@ -160,7 +160,7 @@ def test_a_lead_over_an_agent_that_never_finished_says_so(pool):
     pool.fails = lambda job: job.agent.name == "dqn"
     with pytest.warns(RuntimeWarning, match="failed: NaN"):
         _, verdict = run(agents=["dqn", "a2c"])
-    assert "a2c leads after 3 seeds; dqn went out without a finished run" in verdict.text
+    assert "a2c leads after 3 seeds (every run of dqn failed)" in verdict.text
 
 
 def test_a_dry_run_counts_the_seeds_of_claims_and_no_training_for_a_new_test(pool):

@@ -10,7 +10,7 @@ def race_outcome(race: Race, max_seeds: int) -> str:
         return "every agent failed, so there is no verdict"
     text = _among_those_left(race, max_seeds)
     if failed := [drop.agent for drop in race.dropped.values() if drop.reason == "failed"]:
-        text += f"; {listed(failed)} went out without a finished run"
+        text += f" (every run of {listed(failed)} failed)"
     return text
 
 
