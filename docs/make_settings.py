@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from arcadelab.agents import settings as agents
+from arcadelab.agents import stock_settings as stock
 from arcadelab.envs.pixels.settings import PixelSettings
 from arcadelab.envs.registry import settings_class
 from arcadelab.study.claim_entries import ClaimEntry
@@ -29,15 +30,27 @@ SECTIONS: list[tuple[str, type[BaseModel], type[BaseModel] | None]] = [
     ("Claim", ClaimEntry, None),
     ("Game file or entry", GameEntry, None),
     ("Agent entry", AgentEntry, None),
-    ("Every agent but `random`", agents.LearnerSettings, None),
+    ("`random`", agents.RandomSettings, None),
+    ("Every agent that learns", agents.TrainedSettings, None),
+    ("Normalization", agents.Normalization, None),
+    ("An SB3 class, or `zoo`", stock.ClassSettings, agents.TrainedSettings),
+    ("Every built-in agent that learns", agents.LearnerSettings, agents.TrainedSettings),
     ("The DQN family, `qrdqn` and `pqn`", agents.EpsilonGreedySettings, agents.LearnerSettings),
     ("The DQN family and `qrdqn`", agents.ReplaySettings, agents.EpsilonGreedySettings),
     ("`dqn`, `ddqn`, `dueling-ddqn`, `per-ddqn`", agents.DQNSettings, agents.ReplaySettings),
     ("`qrdqn`", agents.QRDQNSettings, agents.ReplaySettings),
     ("`pqn`", agents.PQNSettings, agents.EpsilonGreedySettings),
-    ("`ppo` and `a2c`", agents.ActorCriticSettings, agents.LearnerSettings),
-    ("`ppo`", agents.PPOSettings, agents.ActorCriticSettings),
+    ("The PPO family, `a2c` and `trpo`", agents.RolloutSettings, agents.LearnerSettings),
+    ("The PPO family and `a2c`", agents.ActorCriticSettings, agents.RolloutSettings),
+    ("`ppo`, `maskable-ppo`, `recurrent-ppo`", agents.PPOSettings, agents.ActorCriticSettings),
+    ("`recurrent-ppo`", stock.RecurrentPPOSettings, agents.PPOSettings),
     ("`a2c`", agents.A2CSettings, agents.ActorCriticSettings),
+    ("`trpo`", stock.TRPOSettings, agents.RolloutSettings),
+    ("`sac`, `td3`, `tqc`, `crossq`", stock.ContinuousSettings, agents.LearnerSettings),
+    ("`sac` and `tqc`", stock.SACSettings, stock.ContinuousSettings),
+    ("`tqc`", stock.TQCSettings, stock.SACSettings),
+    ("`td3`", stock.TD3Settings, stock.ContinuousSettings),
+    ("`crossq`", stock.CrossQSettings, stock.ContinuousSettings),
     ("Your own environment", settings_class("Any-v0"), None),
     ("`space-survival`", settings_class("space-survival"), None),
     ("Every pixel game", PixelSettings, None),

@@ -9,10 +9,9 @@ import numpy as np
 
 from arcadelab.envs.display import write_video
 from arcadelab.study.library import built_in_models
-from arcadelab.training.evaluation import choose
 from arcadelab.training.seeds import game_seeds
 from arcadelab.training.stored_runs import StoredRun
-from arcadelab.training.videos import pictures_of
+from arcadelab.training.videos import pictures_of, played_by
 from publication.studies import GAMES, ROOT
 
 HEIGHT, GAP = 224, 6
@@ -26,7 +25,7 @@ def _panel(game: str) -> Iterator[np.ndarray]:
     with closing(run.game().make_batch(1, draw=True)) as batch:
         rate = batch.steps_per_second
         steps = math.ceil((OPENING_SECONDS + SECONDS) * rate)
-        pictures = list(pictures_of(batch, seed, lambda seen: choose(run.policy, seen, True)[0], steps))
+        pictures = list(pictures_of(batch, seed, played_by(run.player, batch, False), steps))
     for frame in range(SECONDS * PER_SECOND):
         picture = pictures[min(int((OPENING_SECONDS + frame / PER_SECOND) * rate), len(pictures) - 1)]
         width = round(picture.shape[1] * HEIGHT / picture.shape[0])

@@ -1,5 +1,5 @@
 all:
-  network: small-cnn
+  network: auto
   layer_norm: true
   activation: relu
   learning_rate_hold: 0.5

@@ -64,11 +64,12 @@ def load_results(dir: str | Path, table: Table = "summary") -> pd.DataFrame:
     return summarize(results) if table == "summary" else getattr(results, table)
 
 
-def load_policy(run_dir: str | Path) -> Any:
-    """A finished run's policy. Its `predict` takes the game's unscaled observations. Nothing is unpickled.
+def load_policy(run_dir: str | Path, *, trust: bool = False, harmless_edit: bool = False) -> Any:
+    """A finished run's policy. Its `predict` takes the game's unscaled observations.
 
     For a game with `pixels: true`, those are the observations of `PixelPipeline` with the run's settings.
+    Nothing is unpickled or imported without `trust`, which an agent or a network of the user's needs.
     """
     from arcadelab.training import stored_runs
 
-    return stored_runs.load_policy(run_dir)
+    return stored_runs.load_policy(run_dir, trust=trust, harmless_edit=harmless_edit)

@@ -1,6 +1,6 @@
 """A small copy of a study or a run, to share or to keep in git. It holds no credential and no folder of the user's."""
 
-import io
+import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +14,7 @@ from arcadelab.results.files import CLAIMS, MODEL, RECORD, STUDY_RUNS, SUMMARY, 
 from arcadelab.results.folder import OutputFolder
 from arcadelab.results.identity import identity_of
 from arcadelab.results.membership import Contents, Membership, contents_of
-from arcadelab.results.model import weights_archive
+from arcadelab.results.model import read_members, weights_archive
 from arcadelab.results.privacy import place_under_shared_names, private_values, scrubbed_name, shareable
 from arcadelab.results.reading import read_results
 from arcadelab.results.record import RunRecord
@@ -98,7 +98,7 @@ def _run_folders(runs: Mapping[Path, RunFiles], with_models: bool) -> Iterator[F
         record = _shared_record(run)
         yield from ((place / name, run.read(name)) for name in FOR_A_REPORT if run.size(name) is not None)
         if with_models and record.status == "finished":
-            model = weights_archive(_playing_weights(run.folder))
+            model = weights_archive(_playing_weights(run))
             record.file_sizes[MODEL] = len(model)
             yield place / MODEL, model
         yield place / RECORD, record.to_json()
@@ -128,13 +128,10 @@ def _shared_claim(claim: Claim, private: Mapping[str, str]) -> Claim:
     return claim.model_copy(update=names)
 
 
-def _playing_weights(folder: Path) -> bytes:
-    """The target network becomes a second name for the online one, which torch then stores once."""
-    import torch
+def _playing_weights(run: RunFiles) -> dict[str, bytes]:
+    from arcadelab.agents.weights import for_playing  # it loads torch
 
-    from arcadelab.training.stored_runs import StoredRun
-
-    weights = StoredRun(folder).policy.state_dict()
-    file = io.BytesIO()
-    torch.save({name: weights[name.replace("_target.", ".", 1)] for name in weights}, file)
-    return file.getvalue()
+    try:
+        return for_playing(read_members(run.folder), has_own_predict=bool(run.record.policy.get("own_predict")))
+    except (pickle.UnpicklingError, RuntimeError, EOFError):
+        raise InputError(f"{run.folder / MODEL}: holds no plain weights for this run. Restore it.") from None

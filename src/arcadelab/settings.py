@@ -1,5 +1,7 @@
 """The base of every settings model: frozen, closed to unknown keys, and forgiving of letter case."""
 
+import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
@@ -12,6 +14,7 @@ Fraction = Annotated[float, Field(ge=0, le=1)]
 # Annotates a setting that is stored only where it differs from its default, so that earlier runs keep their identity.
 UNSTORED_DEFAULT = object()
 _PAIRS = "$pairs"
+_WITHIN_KWARGS = re.compile(r"((?:network_)?kwargs)\.(.+)")
 
 
 def _leaf_types(annotation: Any) -> set[Any]:
@@ -55,18 +58,55 @@ class Settings(BaseModel):
         return stored
 
     def stored_value(self, key: str) -> Any:
-        """As JSON would hold it, also where it is left out of the stored settings."""
-        return _for_json(self.model_dump(include={key})[key])
+        """As JSON would hold it, also where it is left out of the stored settings. Raises KeyError."""
+        value: Any = self.model_dump()
+        for step in path_of(key):
+            if not isinstance(value, dict):
+                raise KeyError(key)
+            value = value[step]
+        return _for_json(value)
+
+    def holds(self, key: str) -> bool:
+        try:
+            self.stored_value(key)
+        except KeyError:
+            return False
+        return True
 
     def ignored(self) -> dict[str, str]:
         """The keys that have no effect beside the others, each with what it needs, such as 'prioritized: true'."""
         return {}
 
 
+def path_of(key: str) -> list[str]:
+    """A setting's name, and for a key such as `kwargs.policy_kwargs.net_arch`, the way into it."""
+    within = _WITHIN_KWARGS.fullmatch(key)
+    return [within[1], *within[2].split(".")] if within else [key]
+
+
+def folded_key(key: str) -> str:
+    """The names of the user's own arguments keep their case."""
+    before, word, within = key.strip().partition("kwargs.")
+    return before.casefold() + word + within
+
+
+def with_values(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A key that reaches into kwargs changes one argument, and leaves the others."""
+    merged = dict(values)
+    for path, value in sorted(((path_of(key), value) for key, value in changes.items()), key=lambda pair: len(pair[0])):
+        merged = _with_value(merged, path, value)
+    return merged
+
+
+def _with_value(mapping: Any, path: list[str], value: Any) -> dict[str, Any]:
+    mapping = mapping if isinstance(mapping, dict) else {}
+    return mapping | {path[0]: _with_value(mapping.get(path[0]), path[1:], value) if path[1:] else value}
+
+
 def fold_keys(mapping: dict[Any, Any]) -> dict[str, Any]:
     folded: dict[str, Any] = {}
     for key, value in mapping.items():
-        name = str(key).strip().casefold()
+        name = folded_key(str(key))
         if name in folded:
             raise ValueError(f"the key '{name}' is repeated in another letter case; keep one")
         folded[name] = value

@@ -10,7 +10,7 @@ import torch
 from agents.toy_tasks import STATES, Identity, KnownValues, many, small
 
 from arcadelab.agents import A2C, DQN, PPO, PQN, QRDQN
-from arcadelab.agents.build import build_agent, build_policy, count_parameters, precision_used
+from arcadelab.agents.build import build_agent, build_without_a_game, count_parameters, precision_used
 from arcadelab.agents.registry import AGENTS
 from arcadelab.agents.schedules import LearningRate
 from arcadelab.agents.task import Task
@@ -46,13 +46,13 @@ def built(name, env, **changes):
     agent, task = AGENTS[name], Task(env.observation_space, env.action_space)
     changes = {key: value for key, value in changes.items() if key in agent.settings.model_fields}
     settings = agent.settings(**agent.switches, **changes).with_network_chosen(task)
-    return build_agent(settings, task, env, seed=0), build_policy(settings, task)
+    return build_agent(settings, task, env, seed=0), build_without_a_game(settings, task).policy
 
 
 QUICK = {"net_arch": (16,), "learning_rate": 0.02, "gamma": 0.3, "batch_size": 32, "n_epochs": 2, "n_steps": 4}
 
 
-@pytest.mark.parametrize("name", [name for name in AGENTS if name != "random"])
+@pytest.mark.parametrize("name", ["dqn", "ddqn", "dueling-ddqn", "per-ddqn", "qrdqn", "pqn", "ppo", "a2c"])
 def test_each_agent_learns_the_identity_and_its_weights_fit_a_rebuilt_policy(name):
     agent, rebuilt = built(name, many(Identity, 8), **QUICK | {"learning_starts": 64, "target_update_interval": 64})
     assert agent.predict(STATES, deterministic=True)[0].tolist() != [0, 1, 2]

@@ -9,6 +9,7 @@ from stable_baselines3.common.monitor import load_results
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import arcadelab
+from arcadelab.agents.players import Actor
 from arcadelab.envs.outside.settings import OutsideSettings
 from arcadelab.envs.registry import make_batch
 from arcadelab.envs.space_survival.settings import SpaceSurvivalSettings
@@ -43,7 +44,7 @@ class Steady:
 def play(kind, game, seeds, action=0, **protocol):
     policy = Steady(make_batch(kind, game, 1).action_space, action)
     with closing(Evaluator(Game(kind, kind, game), Evaluation(**protocol), gamma=0.5)) as evaluator:
-        return [game.row for game in evaluator.play(policy, seeds)]
+        return [game.row for game in evaluator.play(Actor(policy), seeds)]
 
 
 def test_a_games_row_matches_numbers_worked_out_by_hand():
@@ -190,7 +191,7 @@ def test_how_an_agent_acts_is_chosen_on_validation_games_alone(tmp_path, noise_p
     gym.registry.pop("Pays-v0", None)
     gym.register("Pays-v0", lambda: Pays(seeds))
     evaluator = Evaluator(Game("pays", "Pays-v0", OutsideSettings()), job.evaluation, 1.0)
-    test = play_test(job, evaluator, Stubborn(Pays.action_space))
+    test = play_test(job, evaluator, Actor(Stubborn(Pays.action_space)))
     assert (test.acting, [game.row["score"] for game in test.games]) == (acting, [score] * 3)
 
 

@@ -9,9 +9,11 @@ _MODULES = {
     "PQN": "pqn",
     "PPO": "actor_critic",
     "A2C": "actor_critic",
+    **dict.fromkeys(("TRPO", "RecurrentPPO", "MaskablePPO"), "actor_critic"),
+    **dict.fromkeys(("SAC", "TD3", "TQC", "CrossQ"), "continuous"),
     "RandomAgent": "random_agent",
 }
-__all__ = ["A2C", "DQN", "PPO", "PQN", "QRDQN", "RandomAgent"]
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,13 +1,16 @@
-"""SB3's PPO and A2C, made resumable and held to the step budget. Their updates are SB3's own."""
+"""The on-policy algorithms of SB3 and sb3-contrib, made resumable and held to the step budget.
+
+Their updates are the libraries' own.
+"""
 
 from typing import Any, ClassVar
 
+import sb3_contrib
 import stable_baselines3 as sb3
-from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.policies import ActorCriticCnnPolicy, BasePolicy, MultiInputActorCriticPolicy
 
 from arcadelab.agents.policies import ActorCritic
-from arcadelab.agents.resumable import Resumable
+from arcadelab.agents.stock import OnPolicy
 
 
 class CnnActorCritic(ActorCriticCnnPolicy, ActorCritic):  # type: ignore[misc]
@@ -18,18 +21,10 @@ class MultiInputActorCritic(MultiInputActorCriticPolicy, ActorCritic):  # type: 
     pass
 
 
-class _OnPolicyLearner(Resumable, OnPolicyAlgorithm):
-    policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = {
-        "MlpPolicy": ActorCritic,
-        "CnnPolicy": CnnActorCritic,
-        "MultiInputPolicy": MultiInputActorCritic,
-    }
-
-    def collect_rollouts(self, env: Any, callback: Any, rollout_buffer: Any, n_rollout_steps: int) -> bool:
-        # SB3 rounds a budget up to whole rollouts, which would give these agents more steps than the others.
-        rollout_buffer.buffer_size = min(n_rollout_steps, max(1, self.vector_steps_left()))
+class _Scheduled(OnPolicy):
+    def _before_rollout(self) -> None:
+        super()._before_rollout()
         self._progress_before_rollout = self._current_progress_remaining
-        return super().collect_rollouts(env, callback, rollout_buffer, rollout_buffer.buffer_size)
 
     def _update_learning_rate(self, optimizers: Any) -> None:
         # The rate of the rollout's start: at its end a falling rate would be zero for the last, or only, rollout.
@@ -37,6 +32,17 @@ class _OnPolicyLearner(Resumable, OnPolicyAlgorithm):
         self._current_progress_remaining = self._progress_before_rollout
         super()._update_learning_rate(optimizers)
         self._current_progress_remaining = remaining
+
+
+class _OnPolicyLearner(_Scheduled):
+    policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = {
+        "MlpPolicy": ActorCritic,
+        "CnnPolicy": CnnActorCritic,
+        "MultiInputPolicy": MultiInputActorCritic,
+    }
+
+    def _rollout_length(self, wanted: int) -> int:
+        return min(wanted, max(1, self.vector_steps_left()))  # these two cope with a batch of one
 
 
 class PPO(_OnPolicyLearner, sb3.PPO):
@@ -52,3 +58,15 @@ class A2C(_OnPolicyLearner, sb3.A2C):
         self.normalize_advantage = wanted and self.rollout_buffer.buffer_size * self.n_envs > 1
         super().train()
         self.normalize_advantage = wanted
+
+
+class TRPO(_Scheduled, sb3_contrib.TRPO):
+    """Schulman et al. (2015), "Trust Region Policy Optimization". The constructor is sb3-contrib's."""
+
+
+class RecurrentPPO(_Scheduled, sb3_contrib.RecurrentPPO):
+    """PPO with an LSTM. The constructor is sb3-contrib's."""
+
+
+class MaskablePPO(_Scheduled, sb3_contrib.MaskablePPO):
+    """Huang and Ontañón (2020), "A Closer Look at Invalid Action Masking". The constructor is sb3-contrib's."""

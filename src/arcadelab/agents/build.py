@@ -1,56 +1,129 @@
-"""Settings -> an SB3 algorithm, or its policy alone. The settings have been through `with_network_chosen`."""
+"""Settings -> an SB3 algorithm. The settings have been through `with_network_chosen`."""
 
+import inspect
+import warnings
 from pkgutil import resolve_name
 from typing import Any, Literal
 
+import gymnasium as gym
 import numpy as np
 import torch
 from gymnasium import spaces
-from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.noise import NormalActionNoise, OrnsteinUhlenbeckActionNoise
+from stable_baselines3.common.torch_layers import CombinedExtractor
 from stable_baselines3.common.utils import get_device
-from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
-from arcadelab.agents.bodies import CnnBody, MlpBody, SetBody, has_native_bfloat16
+from arcadelab.agents.bodies import Body, CnnBody, MlpBody, SetBody, has_native_bfloat16
+from arcadelab.agents.classes import as_arguments, parameters_of
+from arcadelab.agents.encoders import GridBody, OwnBody, PartsBody
+from arcadelab.agents.hand_written import Rule
 from arcadelab.agents.kernels import small_cnn
 from arcadelab.agents.kernels.channels import channels_last
 from arcadelab.agents.needs import Network
+from arcadelab.agents.normalizing import normalized
 from arcadelab.agents.optimizer import FusedAdam, trained_by
 from arcadelab.agents.replay.buffer import Replay
 from arcadelab.agents.settings import AgentSettings
+from arcadelab.agents.stock import adapted
+from arcadelab.agents.stock_settings import RuleSettings
 from arcadelab.agents.task import Task
 
-_BODIES = {"mlp": MlpBody, "set": SetBody, "small-cnn": CnnBody, "nature-cnn": CnnBody}
+_BODIES = {
+    **{"mlp": MlpBody, "set": SetBody, "small-cnn": CnnBody, "nature-cnn": CnnBody},
+    **{"grid-cnn": GridBody, "parts": PartsBody},
+}
+_NOISES = {"normal": NormalActionNoise, "ornstein-uhlenbeck": OrnsteinUhlenbeckActionNoise}
 
 
-def _policy_kwargs(network: Network) -> dict[str, Any]:
+def _body_kwargs(network: Network) -> dict[str, Any]:
+    body, arguments = _BODIES.get(network.body, OwnBody), dict(network.body_arguments)
+    if body is OwnBody:
+        arguments["extractor_class"] = extractor = resolve_name(network.body)
+        arguments["extractor_kwargs"] = as_arguments(arguments["extractor_kwargs"], extractor)
     kwargs = {
-        **network.head_arguments,
-        "features_extractor_class": _BODIES[network.body],
-        "features_extractor_kwargs": network.body_arguments,
+        "features_extractor_class": body,
+        "features_extractor_kwargs": arguments,
         "net_arch": [],  # the body has the dense layers
+        **as_arguments(network.head_arguments),
     }
+    if body is not CnnBody:
+        kwargs["normalize_images"] = False  # the body scales them
     if network.adam_epsilon is not None:
         kwargs |= {"optimizer_class": FusedAdam, "optimizer_kwargs": {"eps": network.adam_epsilon}}
     return kwargs
 
 
-def build_agent(settings: AgentSettings, task: Task, env: VecEnv, seed: int) -> BaseAlgorithm:
-    algorithm = resolve_name(settings.algorithm)
-    arguments = settings.algorithm_arguments(task)
-    if network := settings.network_on(task):
-        arguments["policy_kwargs"] = _policy_kwargs(network)
-    agent: BaseAlgorithm = algorithm("MlpPolicy", env, seed=seed, device=settings.sb3_device(), **arguments)
-    return agent
+def _policy_name(algorithm: Any, task: Task, has_our_body: bool) -> str:
+    names = list(algorithm.policy_aliases)
+    wanted = "Cnn" if task.has_images and not has_our_body else "Mlp"
+    return str(next((name for name in names if name.startswith(wanted)), names[0] if names else "MlpPolicy"))
 
 
-def build_policy(settings: AgentSettings, task: Task) -> Any:
-    """An untrained policy of the same shape as the agent's. It needs no game and leaves torch's random stream alone."""
-    policy_class = resolve_name(settings.algorithm).policy_aliases["MlpPolicy"]
+def _takes_a_policy(algorithm: type) -> bool:
+    """A class that chooses its own begins with `env`."""
+    return next(iter(inspect.signature(algorithm).parameters), "env") != "env"
+
+
+def _arguments(settings: Any, task: Task, algorithm: type) -> dict[str, Any]:
+    own = as_arguments(getattr(settings, "kwargs", {}), algorithm)
+    arguments: dict[str, Any] = settings.algorithm_arguments(task) | own
     network = settings.network_on(task)
-    if network is None:
-        return policy_class(task.observation_space, task.action_space)
-    with torch.random.fork_rng(devices=[]):
-        return policy_class(task.observation_space, task.action_space, lambda _: 0.0, **_policy_kwargs(network))
+    if network:
+        arguments["policy_kwargs"] = _body_kwargs(network) | own.get("policy_kwargs", {})
+    if noise := getattr(settings, "noise_type", None):
+        zeros = np.zeros(task.action_space.shape or ())
+        arguments["action_noise"] = _NOISES[noise](zeros, zeros + settings.noise_std)
+    if _takes_a_policy(algorithm) and "policy" not in arguments:
+        policy = getattr(settings, "policy", None) or _policy_name(algorithm, task, network is not None)
+        arguments |= as_arguments({"policy": policy})
+    if str(arguments.get("policy")).startswith("MultiInput"):
+        _read_parts_from_the_flat_vector(arguments, task)
+    return arguments
+
+
+def _read_parts_from_the_flat_vector(arguments: dict[str, Any], task: Task) -> None:
+    options = dict(arguments.get("policy_kwargs", {}))
+    if not issubclass(extractor := options.get("features_extractor_class", CombinedExtractor), Body):
+        inner = {"extractor_class": extractor, "extractor_kwargs": options.get("features_extractor_kwargs")}
+        options |= {"features_extractor_class": OwnBody, "features_extractor_kwargs": inner | {"parts": task.parts}}
+    arguments |= {"policy": arguments["policy"].replace("MultiInput", "Mlp"), "policy_kwargs": options}
+
+
+def build_agent(settings: AgentSettings, task: Task, env: VecEnv, seed: int | None, steps: int | None = None) -> Any:
+    """An SB3 algorithm, or a `Rule`. `steps` is the most that it will train for, where that is known."""
+    algorithm = resolve_name(settings.class_name)
+    if isinstance(settings, RuleSettings):
+        return Rule(algorithm, settings.kwargs, task)
+    if wanted := getattr(settings, "normalize", None):
+        task = task.normalized(wanted.clip_obs) if wanted.norm_obs else task
+        gamma = settings.argument("gamma", 0.99) if wanted.gamma is None else wanted.gamma
+        env = normalized(env, wanted.model_copy(update={"gamma": gamma}), task.observation_space)
+    arguments, needs = _arguments(settings, task, algorithm), settings.footprint()
+    if steps is not None and needs.has_plain_replay and task.has_images and needs.replay > steps + 2 * env.num_envs:
+        arguments["buffer_size"] = steps + 2 * env.num_envs  # SB3's default for images is over 50 GB
+    offered = {"seed": seed, "device": settings.sb3_device()}
+    arguments = {name: value for name, value in offered.items() if name in parameters_of(algorithm)} | arguments
+    if "seed" not in arguments and seed is not None:
+        env.seed(seed)
+        env.action_space.seed(seed)
+    if "policy" in arguments:
+        return adapted(algorithm)(arguments.pop("policy"), env, **arguments)
+    return adapted(algorithm)(env=env, **arguments)
+
+
+class _SpacesOnly(gym.Env[Any, Any]):
+    def __init__(self, task: Task) -> None:
+        self.observation_space, self.action_space = task.observation_space, task.action_space
+
+
+def build_without_a_game(settings: AgentSettings, task: Task) -> Any:
+    """An untrained agent on the CPU, to check or to load weights into. It leaves torch's random stream alone."""
+    env = DummyVecEnv([lambda: _SpacesOnly(task)] * min(settings.n_envs, 2))
+    small = {"device": "cpu"} | ({"buffer_size": 2} if "buffer_size" in type(settings).model_fields else {})
+    with torch.random.fork_rng(devices=[]), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # they are about sizes that a run does not have
+        return build_agent(settings.model_copy(update=small) if settings.learns else settings, task, env, None, 0)
 
 
 def precision_used(settings: AgentSettings) -> Literal["bfloat16", "float32"] | None:
@@ -64,9 +137,11 @@ def precision_used(settings: AgentSettings) -> Literal["bfloat16", "float32"] | 
 
 def count_parameters(policy: Any) -> int:
     """Those that learn, so without a target network's."""
-    if not hasattr(policy, "optimizer"):
+    if not isinstance(policy, torch.nn.Module):
         return 0
-    return sum(parameter.numel() for parameter in trained_by(policy.optimizer))
+    optimizers: list[Any] = [each.optimizer for each in policy.modules() if hasattr(each, "optimizer")]
+    trained = {each for optimizer in optimizers for each in trained_by(optimizer)} or set(policy.parameters())
+    return sum(parameter.numel() for parameter in trained)
 
 
 def warm_up() -> None:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 
 class Network(NamedTuple):
-    body: str
+    body: str  # a name of ours, or `module:Class`
     body_arguments: dict[str, Any]
     head_arguments: dict[str, Any]
     adam_epsilon: float | None  # None leaves the optimizer to the algorithm
@@ -18,6 +18,7 @@ class Footprint(NamedTuple):
     rollout: int = 0
     replay: int = 0
     has_priorities: bool = False
+    has_plain_replay: bool = False  # SB3's, which holds each observation twice and compresses none
 
     @property
     def keys_to_lower(self) -> str:

@@ -8,13 +8,14 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
-from stable_baselines3.common.type_aliases import RolloutReturn, TrainFreq, TrainFrequencyUnit
+from stable_baselines3.common.type_aliases import RolloutReturn, TrainFreq
 from stable_baselines3.common.utils import obs_as_tensor
 
 from arcadelab.agents.exploration import Explorer, count_episodes, epsilon_of, warn_of_unreported_episodes
 from arcadelab.agents.replay.buffer import Replay
 from arcadelab.agents.resumable import Resumable
 from arcadelab.agents.schedules import Epsilon
+from arcadelab.agents.stock import within_budget
 
 
 class ReplayLearner(Resumable, OffPolicyAlgorithm):
@@ -82,22 +83,22 @@ class ReplayLearner(Resumable, OffPolicyAlgorithm):
     def collect_rollouts(
         self, env: Any, callback: Any, train_freq: TrainFreq, *args: Any, **kwargs: Any
     ) -> RolloutReturn:
-        # SB3 rounds a budget up to a multiple of `train_freq`.
-        if train_freq.unit == TrainFrequencyUnit.STEP and 0 < self.vector_steps_left() < train_freq.frequency:
-            train_freq = TrainFreq(self.vector_steps_left(), train_freq.unit)
-        return super().collect_rollouts(env, callback, train_freq, *args, **kwargs)
+        return super().collect_rollouts(env, callback, within_budget(train_freq, self), *args, **kwargs)
+
+    def can_be_saved(self) -> bool:
+        return isinstance(self.replay_buffer, Replay)
 
     def _update_info_buffer(self, infos: list[dict[str, Any]], dones: np.ndarray | None = None) -> None:
         assert dones is not None
         super()._update_info_buffer(infos, dones)
-        count_episodes(self._epsilon, infos, dones, self.progress)
+        count_episodes(self._epsilon, infos, dones, self.share_spent)
 
     def _on_step(self) -> None:
         super()._on_step()
         self._update_epsilon()
 
     def _update_epsilon(self) -> None:
-        self.exploration_rate = self._epsilon.value(self.num_timesteps, self.progress)
+        self.exploration_rate = self._epsilon.value(self.num_timesteps, self.share_spent)
         self.logger.record("rollout/exploration_rate", self.exploration_rate)
 
     def _sample_action(

@@ -24,15 +24,18 @@ from arcadelab.agents.rules import dueling_q
 _TEST_EPSILON = 0.01  # enough to leave a wall or a loop, and too little to spoil good play
 
 
+def with_test_noise(actions: Tensor, count: int) -> Tensor:
+    explores = torch.rand(len(actions)) < _TEST_EPSILON
+    random_actions = torch.randint(count, (len(actions),))
+    return torch.where(explores.to(actions.device), random_actions.to(actions.device), actions)
+
+
 def _choose(q_values: Tensor, deterministic: bool) -> tuple[Tensor, Tensor]:
     """The best action of each row, or now and then a random one, and its value."""
     values, actions = q_values.max(dim=1)
     if deterministic:
         return actions, values
-    rows, count = q_values.shape
-    explores = torch.rand(rows) < _TEST_EPSILON
-    random_actions = torch.randint(count, (rows,))
-    actions = torch.where(explores.to(actions.device), random_actions.to(actions.device), actions)
+    actions = with_test_noise(actions, q_values.shape[1])
     return actions, q_values.gather(1, actions[:, None]).flatten()
 
 

@@ -183,7 +183,7 @@ class PQN(Resumable):
             if not callback.on_step():
                 return None
             self._update_info_buffer(infos, dones)
-            count_episodes(self._epsilon, infos, dones, self.progress)
+            count_episodes(self._epsilon, infos, dones, self.share_spent)
             self._update_current_progress_remaining(self.num_timesteps, self._total_timesteps)
             self._update_epsilon()
             seen.append(self._to_tensors(new_obs))
@@ -203,7 +203,7 @@ class PQN(Resumable):
         return obs_as_tensor(arrays, self.device)
 
     def _update_epsilon(self) -> None:
-        self.exploration_rate = self._epsilon.value(self.num_timesteps, self.progress)
+        self.exploration_rate = self._epsilon.value(self.num_timesteps, self.share_spent)
         self.logger.record("rollout/exploration_rate", self.exploration_rate)
 
     def _value_at_end(self, info: dict[str, Any]) -> float:

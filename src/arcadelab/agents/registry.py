@@ -1,8 +1,11 @@
 """Agent name -> settings class, and the switches that the name stands for."""
 
+from collections.abc import Mapping
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from arcadelab.agents import settings
+from arcadelab.agents import settings, stock_settings
+from arcadelab.agents.classes import is_harmless, references_in
 
 
 class Agent(NamedTuple):
@@ -21,4 +24,49 @@ AGENTS = {
     "pqn": Agent(settings.PQNSettings, {}, "Q(lambda) on parallel games, with no replay and no target network"),
     "ppo": Agent(settings.PPOSettings, {}, "Proximal policy optimization"),
     "a2c": Agent(settings.A2CSettings, {}, "Advantage actor-critic"),
+    "trpo": Agent(stock_settings.TRPOSettings, {}, "Trust region policy optimization"),
+    "recurrent-ppo": Agent(stock_settings.RecurrentPPOSettings, {}, "PPO with an LSTM, for games that need memory"),
+    "maskable-ppo": Agent(stock_settings.MaskablePPOSettings, {}, "PPO that plays only legal moves"),
+    "sac": Agent(stock_settings.SACSettings, {}, "Soft actor-critic, for continuous actions"),
+    "td3": Agent(stock_settings.TD3Settings, {}, "Twin delayed DDPG, for continuous actions"),
+    "tqc": Agent(stock_settings.TQCSettings, {}, "SAC with truncated quantile critics"),
+    "crossq": Agent(stock_settings.CrossQSettings, {}, "SAC with batch normalization and no target network"),
 }
+
+
+def _nearest(kind: type, attribute: str) -> str | None:
+    # Reversed, so that `dqn` stands for its class and not `per-ddqn`.
+    paths = {name: getattr(agent.settings, attribute) for name, agent in reversed(AGENTS.items())}
+    names = {resolve_name(path): name for name, path in paths.items() if path}
+    return next((names[base] for base in kind.__mro__ if base in names), None)
+
+
+def parent_of(kind: Any) -> str | None:
+    """The agent whose class this one extends, and whose settings it therefore has."""
+    name = _nearest(kind, "algorithm") if isinstance(kind, type) else None
+    return None if name == "random" else name
+
+
+def relative_of(kind: type) -> str | None:
+    """The agent with the same SB3 class behind it."""
+    return _nearest(kind, "stock")
+
+
+def settings_for(kind: str, agent_class: str | None = None) -> type[settings.AgentSettings]:
+    """`kind` is an agent's name, or `module:Class`, which is imported."""
+    if kind in AGENTS:
+        return stock_settings.ClassSettings if agent_class else AGENTS[kind].settings
+    from stable_baselines3.common.base_class import BaseAlgorithm
+
+    found = resolve_name(kind)
+    if parent := parent_of(found):
+        return AGENTS[parent].settings
+    is_algorithm = isinstance(found, type) and issubclass(found, BaseAlgorithm)
+    return stock_settings.ClassSettings if is_algorithm else stock_settings.RuleSettings
+
+
+def code_to_trust(kind: str, stored: Mapping[str, Any]) -> list[str]:
+    """What a stored agent would import, beyond SB3's algorithms and torch's layers. Finding it imports nothing."""
+    named = [str(each) for each in (kind, stored.get("agent_class"), stored.get("network")) if ":" in str(each)]
+    stock = {agent.settings.stock for agent in AGENTS.values()}
+    return [name for name in (*named, *references_in(dict(stored))) if name not in stock and not is_harmless(name)]

@@ -3,32 +3,62 @@
 import math
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
+from arcadelab.agents.classes import is_reference, references_in
 from arcadelab.agents.needs import Footprint, Network
 from arcadelab.agents.schedules import LearningRate
 from arcadelab.agents.task import CONVOLUTIONS, Task
-from arcadelab.settings import Count, Fraction, Natural, NonNegative, Positive, Settings
+from arcadelab.errors import suggest
+from arcadelab.settings import UNSTORED_DEFAULT, Count, Fraction, Natural, NonNegative, Positive, Settings
 
 Width = Annotated[int, Field(ge=1, le=2**14)]
 Batch = Annotated[int, Field(ge=1, le=2**20)]
 Environments = Annotated[int, Field(ge=1, le=2**14)]
 
-_DENSE_LAYERS = {"mlp": (128, 128), "set": (128, 128), "small-cnn": (256,), "nature-cnn": (512,)}
-_HEAD_KEYS = {"share_features_extractor", "dueling", "n_quantiles"}
-_NOT_ARGUMENTS = {"n_envs", "device", "learning_rate_schedule", "learning_rate_hold", "adam_epsilon"}
+OWN_NETWORK = "own"  # whatever the class's policy builds
+_DENSE_LAYERS = {
+    **{"mlp": (128, 128), "set": (128, 128), "small-cnn": (256,), "nature-cnn": (512,)},
+    **{"grid-cnn": (128,), "parts": (128,)},
+}
+_FASTER_ON_THE_CPU = ("mlp", "set", "grid-cnn")
+_HEAD_KEYS = {"share_features_extractor", "dueling", "n_quantiles", "lstm_hidden_size"}
+_NOT_ARGUMENTS = {"learning_rate_schedule", "learning_rate_hold", "adam_epsilon", "noise_type", "noise_std"}
+
+
+def _known_network(name: str) -> str:
+    known = ["auto", *_DENSE_LAYERS, OWN_NETWORK]
+    if is_reference(name.strip()):
+        return name.strip()
+    if name.strip().casefold() not in known:
+        choices = f"Choose from: {', '.join(known)}, or write module:Class"
+        raise ValueError(f"'{name[:60]}' is unknown. {suggest(name, known, choices)}")
+    return name.strip().casefold()
 
 
 class AgentSettings(Settings):
     # "module:class" of the SB3 algorithm. Fields that are not about the network go to its constructor by name.
     algorithm: ClassVar[str]
-    needs_discrete_actions: ClassVar[bool] = False
+    stock: ClassVar[str | None] = None  # the class that RL Zoo trains under this agent's name
+    actions: ClassVar[str] = "any"  # or "discrete" or "continuous"
     learns: ClassVar[bool] = False
 
     if TYPE_CHECKING:  # a setting of each learner, and a constant of the others
 
         @property
         def n_envs(self) -> int: ...
+
+    @property
+    def class_name(self) -> str:
+        return self.algorithm
+
+    def code(self) -> list[str]:
+        """Each `module:Name` that building the agent imports."""
+        return []
+
+    def argument(self, name: str, otherwise: Any = None) -> Any:
+        """The value that the algorithm gets."""
+        return getattr(self, name, otherwise)
 
     def first_update_step(self) -> int:
         """Agent steps before learning begins."""
@@ -44,7 +74,7 @@ class AgentSettings(Settings):
 
     def misfit(self, task: Task) -> tuple[str, str] | None:
         """The key that keeps this agent from this game, and why, or None."""
-        reason = task.misfit(self.needs_discrete_actions)
+        reason = task.misfit(self.actions)
         return ("agent", reason) if reason else None
 
     def sb3_device(self) -> str:
@@ -68,12 +98,62 @@ class RandomSettings(AgentSettings):
     algorithm = "arcadelab.agents.random_agent:RandomAgent"
     n_envs: ClassVar[int] = 1
 
+    masked: Annotated[bool | None, UNSTORED_DEFAULT] = None
+    """Draw only legal moves. Default: wherever the game has action masks."""
+
+    def with_network_chosen(self, task: Task) -> Self:
+        return self.model_copy(update={"masked": (task.has_masks and self.masked is not False) or None})
+
+    def ignored_on(self, task: Task) -> dict[str, str]:
+        return {} if task.has_masks else {"masked": "a game with action masks"}
+
+
+class CodeSettings(AgentSettings):
+    agent_class: Annotated[str | None, UNSTORED_DEFAULT] = None
+    """The class behind `agent: module:Class` or `zoo`. It is filled in for you."""
+    kwargs: Annotated[dict[str, Any], UNSTORED_DEFAULT] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """Passed to the class's constructor. They outrank the other settings."""
+
+    @property
+    def class_name(self) -> str:
+        return self.agent_class or self.algorithm
+
+    def code(self) -> list[str]:
+        named = [getattr(self, key, None) for key in ("agent_class", "network")]
+        within = references_in({key: getattr(self, key, None) for key in ("kwargs", "network_kwargs", "policy")})
+        return [*map(str, filter(is_reference, named)), *within]
+
+    def argument(self, name: str, otherwise: Any = None) -> Any:
+        return self.kwargs.get(name, super().argument(name, otherwise))
+
+    def ignored(self) -> dict[str, str]:
+        outranked = self.kwargs.keys() & type(self).model_fields.keys()
+        return super().ignored() | {key: f"kwargs without {key}" for key in outranked}
+
+
+class Normalization(Settings):
+    """The arguments of SB3's VecNormalize."""
+
+    norm_obs: bool = True
+    """Subtract each input's running mean, and divide by its standard deviation. Images are never normalized."""
+    norm_reward: bool = True
+    """Divide rewards by the running standard deviation of the discounted return."""
+    clip_obs: Positive = 10.0
+    """Limit on the size of a normalized input."""
+    clip_reward: Positive = 10.0
+    """Limit on the size of a normalized reward."""
+    gamma: Fraction | None = None
+    """Discount of that return. Default: the agent's."""
+
 
 class BodySettings(Settings):
-    network: Literal["auto", "mlp", "set", "small-cnn", "nature-cnn"] = "auto"
-    """The body, which every agent puts a linear head on. `auto` is `small-cnn` for images and `mlp` otherwise."""
+    network: Annotated[str, AfterValidator(_known_network)] = "auto"
+    """The body: `mlp`, `set`, `small-cnn`, `nature-cnn`, `grid-cnn`, `parts`, or an SB3 features extractor as
+    `module:Class`. `auto` is the one that suits the observations. `own` leaves it to a class that the study names."""
+    network_kwargs: Annotated[dict[str, Any], UNSTORED_DEFAULT] = {}  # noqa: RUF012
+    """Passed to the constructor of `network: module:Class`."""
     net_arch: Annotated[tuple[Width, ...], Field(max_length=32)] | None = None
-    """Widths of the body's dense layers. Default: [128, 128]; [256] for `small-cnn`; [512] for `nature-cnn`."""
+    """Widths of the body's dense layers. Default: the [network's](agents.md#bodies)."""
     activation: Literal["relu", "tanh"] = "relu"
     """Follows each dense layer."""
     layer_norm: bool = False
@@ -84,43 +164,39 @@ class BodySettings(Settings):
     """Of the body's arithmetic. `auto` is `bfloat16` for a CNN. Hardware without native bfloat16 uses float32."""
 
 
-class LearnerSettings(AgentSettings, BodySettings):
+class TrainedSettings(CodeSettings, BodySettings):
     learns = True
 
     n_envs: Environments = 8
     """Games played side by side."""
-    gamma: Fraction = 0.99
-    """Discount per agent step."""
-    learning_rate: Positive = 1e-3
-    """At the start."""
-    learning_rate_schedule: Literal["constant", "linear", "cosine"] = "linear"
-    """`linear` and `cosine` fall to zero at the end of the budget."""
-    learning_rate_hold: float = Field(default=0.0, ge=0, lt=1)
-    """Share of the budget before the rate starts to fall."""
-    max_grad_norm: Positive | None = 10.0
-    """Gradients are clipped to this norm; `null` turns clipping off."""
+    normalize: Annotated[Normalization | bool, UNSTORED_DEFAULT] = False
+    """Keep running statistics of observations and rewards: `true`, or the keys of Normalization."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    """`auto` uses CUDA for a CNN when there is a GPU. Small dense networks are faster on the CPU."""
+    """`auto` uses CUDA for images when there is a GPU. Small networks are faster on the CPU."""
 
-    def ignored(self) -> dict[str, str]:
-        if self.learning_rate_schedule == "constant":
-            return {"learning_rate_hold": "a learning_rate_schedule that falls"}
-        return {}
+    def _network_for(self, task: Task) -> str:
+        return task.fitting_network if self.network == "auto" else self.network
 
     def with_network_chosen(self, task: Task) -> Self:
-        network: str = self.network
-        if network == "auto":
-            network = "small-cnn" if task.has_images else "mlp"
-        precision = self.precision
-        if precision == "auto":
-            precision = "bfloat16" if network in CONVOLUTIONS else "float32"
-        net_arch = _DENSE_LAYERS[network] if self.net_arch is None else self.net_arch
-        return self.model_copy(update={"network": network, "net_arch": net_arch, "precision": precision})
+        network = self._network_for(task)
+        chosen: dict[str, Any] = {"network": network}
+        if self.net_arch is None:
+            chosen["net_arch"] = _DENSE_LAYERS.get(network, ())
+        if self.precision == "auto" or network == OWN_NETWORK:
+            chosen["precision"] = "bfloat16" if network in CONVOLUTIONS else "float32"
+        if self.device == "auto" and network not in _DENSE_LAYERS and task.fitting_network in _FASTER_ON_THE_CPU:
+            chosen["device"] = "cpu"
+        if self.normalize:
+            wanted = Normalization() if self.normalize is True else self.normalize
+            chosen["normalize"] = wanted.model_copy(update={"norm_obs": wanted.norm_obs and not task.has_images})
+        return self.model_copy(update=chosen)
 
     def ignored_on(self, task: Task) -> dict[str, str]:
-        unused = self.ignored()
-        if self.with_network_chosen(task).network in CONVOLUTIONS or task.input_scale is None:
+        unused, network = self.ignored(), self._network_for(task)
+        if network not in ("mlp", "set") or task.input_scale is None:
             unused["scale_inputs"] = "network: mlp or set, and images or the game space-survival"
+        if not is_reference(network):
+            unused["network_kwargs"] = "network: module:Class"
         return unused
 
     def misfit(self, task: Task) -> tuple[str, str] | None:
@@ -130,32 +206,60 @@ class LearnerSettings(AgentSettings, BodySettings):
         return ("network", reason) if reason else None
 
     def sb3_device(self) -> str:
-        if self.device == "auto" and self.network not in CONVOLUTIONS:
-            return "cpu"
-        return self.device
+        return "cpu" if self.device == "auto" and self.network in _FASTER_ON_THE_CPU else self.device
 
     def wants_bfloat16(self) -> bool:
         return self.precision == "bfloat16"
+
+    def _body_on(self, task: Task) -> Network:
+        body = self.model_dump(include={"net_arch", "activation", "layer_norm"})
+        body["bfloat16"] = self.wants_bfloat16()
+        if self.network in CONVOLUTIONS:
+            body["network"] = self.network
+        if self.network in ("mlp", "set"):
+            body["scale"] = task.input_scale if self.scale_inputs else None
+        if self.network == "set" and task.layout:
+            body |= {key: task.layout[key] for key in ("objects", "context", "nearest")}
+        if self.network == "parts" or is_reference(self.network):
+            body["parts"] = task.parts
+        if is_reference(self.network):
+            body["extractor_kwargs"] = self.network_kwargs
+        return Network(self.network, body, {}, None)
+
+
+class LearnerSettings(TrainedSettings):
+    gamma: Fraction = 0.99
+    """Discount per agent step."""
+    learning_rate: Positive = 1e-3
+    """At the start."""
+    learning_rate_schedule: Literal["constant", "linear", "cosine"] = "linear"
+    """`linear` and `cosine` fall to zero at the end of the budget."""
+    learning_rate_hold: float = Field(default=0.0, ge=0, lt=1)
+    """Share of the budget before the rate starts to fall."""
+
+    def ignored(self) -> dict[str, str]:
+        unused = super().ignored()
+        if self.learning_rate_schedule == "constant":
+            unused["learning_rate_hold"] = "a learning_rate_schedule that falls"
+        return unused
+
+    def misfit(self, task: Task) -> tuple[str, str] | None:
+        if self.network == OWN_NETWORK:
+            return "network", "'own' is for a class that the study names. Use auto, or write the agent as module:Class."
+        return super().misfit(task)
 
     def optimizer_epsilon(self) -> float | None:
         """Adam's, or None where the algorithm picks another optimizer."""
         return 1e-8  # torch's default, as in SB3's DQN
 
     def algorithm_arguments(self, task: Task) -> dict[str, Any]:
-        arguments = self.model_dump(exclude={*BodySettings.model_fields, *_HEAD_KEYS, *_NOT_ARGUMENTS})
+        arguments = self.model_dump(exclude={*TrainedSettings.model_fields, *_HEAD_KEYS, *_NOT_ARGUMENTS})
         rate = LearningRate(self.learning_rate, self.learning_rate_schedule, self.learning_rate_hold)
         return arguments | {"learning_rate": rate}
 
     def network_on(self, task: Task) -> Network:
-        body = self.model_dump(include={"net_arch", "activation", "layer_norm"})
-        body["bfloat16"] = self.wants_bfloat16()
-        if self.network in CONVOLUTIONS:
-            body["network"] = self.network
-        else:
-            body["scale"] = task.input_scale if self.scale_inputs else None
-        if self.network == "set" and task.layout:
-            body |= {key: task.layout[key] for key in ("objects", "context", "nearest")}
-        return Network(self.network, body, self.model_dump(include=_HEAD_KEYS), self.optimizer_epsilon())
+        head = self.model_dump(include=_HEAD_KEYS)
+        return self._body_on(task)._replace(head_arguments=head, adam_epsilon=self.optimizer_epsilon())
 
     def footprint(self) -> Footprint:
         return Footprint(widths=self.net_arch or ())
@@ -166,8 +270,10 @@ class LearnerSettings(AgentSettings, BodySettings):
 
 
 class EpsilonGreedySettings(LearnerSettings):
-    needs_discrete_actions = True
+    actions = "discrete"
 
+    max_grad_norm: Positive | None = 10.0
+    """Gradients are clipped to this norm; `null` turns clipping off."""
     epsilon_schedule: Literal["linear", "exponential-step", "exponential-episode", "adaptive"] = "linear"
     """How the chance of a random action falls."""
     exploration_initial_eps: Fraction = 1.0
@@ -230,17 +336,17 @@ class ReplaySettings(EpsilonGreedySettings):
     """How far the target network moves each time: 1 is a hard copy, less is a soft update."""
 
     def first_update_step(self) -> int:
-        return self.learning_starts
+        return int(self.argument("learning_starts"))
 
     def algorithm_arguments(self, task: Task) -> dict[str, Any]:
         return super().algorithm_arguments(task) | {"channels_per_frame": task.channels_per_frame}
 
     def footprint(self) -> Footprint:
-        return super().footprint()._replace(replay=self.buffer_size, batch=self.batch_size)
+        return super().footprint()._replace(replay=self.argument("buffer_size"), batch=self.argument("batch_size"))
 
 
 class DQNSettings(ReplaySettings):
-    algorithm = "arcadelab.agents.dqn:DQN"
+    algorithm, stock = "arcadelab.agents.dqn:DQN", "stable_baselines3:DQN"
 
     double: bool = False
     """The online network picks the next action and the target network values it."""
@@ -264,7 +370,7 @@ class DQNSettings(ReplaySettings):
 
 
 class QRDQNSettings(ReplaySettings):
-    algorithm = "arcadelab.agents.qrdqn:QRDQN"
+    algorithm, stock = "arcadelab.agents.qrdqn:QRDQN", "sb3_contrib:QRDQN"
 
     n_quantiles: int = Field(default=16, ge=1, le=1000)
     """Quantiles per action. The loss costs their square."""
@@ -295,17 +401,12 @@ class PQNSettings(EpsilonGreedySettings):
         return self._rollout_footprint(self.n_steps, self.batch_size)
 
 
-class ActorCriticSettings(LearnerSettings):
+class RolloutSettings(LearnerSettings):
     activation: Literal["relu", "tanh"] = "tanh"
-    max_grad_norm: Positive | None = 0.5
     n_steps: Batch = 128
     """Vector steps per rollout."""
     gae_lambda: Fraction = 0.95
     """Of the advantage estimate."""
-    ent_coef: NonNegative = 0.0
-    """Weight of the entropy bonus."""
-    vf_coef: NonNegative = 0.5
-    """Weight of the value loss."""
     normalize_advantage: bool = True
     """Within each batch."""
     share_features_extractor: bool = False
@@ -320,16 +421,25 @@ class ActorCriticSettings(LearnerSettings):
     def optimizer_epsilon(self) -> float | None:
         return 1e-5  # as in SB3's PPO and A2C
 
-    def algorithm_arguments(self, task: Task) -> dict[str, Any]:
-        # SB3 always clips.
-        return super().algorithm_arguments(task) | {"max_grad_norm": self.max_grad_norm or math.inf}
-
     def footprint(self) -> Footprint:
         return self._rollout_footprint(self.n_steps)
 
 
+class ActorCriticSettings(RolloutSettings):
+    max_grad_norm: Positive | None = 0.5
+    """Gradients are clipped to this norm; `null` turns clipping off."""
+    ent_coef: NonNegative = 0.0
+    """Weight of the entropy bonus."""
+    vf_coef: NonNegative = 0.5
+    """Weight of the value loss."""
+
+    def algorithm_arguments(self, task: Task) -> dict[str, Any]:
+        # SB3 always clips.
+        return super().algorithm_arguments(task) | {"max_grad_norm": self.max_grad_norm or math.inf}
+
+
 class PPOSettings(ActorCriticSettings):
-    algorithm = "arcadelab.agents.actor_critic:PPO"
+    algorithm, stock = "arcadelab.agents.actor_critic:PPO", "stable_baselines3:PPO"
 
     batch_size: Batch = 128
     """Transitions per update."""
@@ -343,7 +453,7 @@ class PPOSettings(ActorCriticSettings):
 
 
 class A2CSettings(ActorCriticSettings):
-    algorithm = "arcadelab.agents.actor_critic:A2C"
+    algorithm, stock = "arcadelab.agents.actor_critic:A2C", "stable_baselines3:A2C"
 
     n_steps: Batch = 8
     normalize_advantage: bool = False

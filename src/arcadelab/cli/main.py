@@ -37,10 +37,10 @@ Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the plan and its settings, and run nothing.")]
 Run = Annotated[Path, typer.Argument(metavar="RUN", help="OUT/runs/GAME/AGENT/seed-N, or a built-in model's name.")]
 Game = Annotated[str, typer.Argument(metavar="GAME", help="A built-in game, a game file, a Gymnasium id or module:id.")]
-Trust = Annotated[bool, typer.Option("--trust", help="Allow the module and kwargs that the run's game names.")]
+Trust = Annotated[bool, typer.Option("--trust", help="Allow the code and kwargs that the run names.")]
 Retrain = Annotated[bool, typer.Option("--retrain", help="After an edit: train again, and keep the old runs aside.")]
 HarmlessEdit = Annotated[
-    bool, typer.Option("--harmless-edit", help="After an edit to the game's code or data: take it as the same game.")
+    bool, typer.Option("--harmless-edit", help="After an edit to your code or data: take it as changing nothing.")
 ]
 Supplied = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Supply a value that a shared run lacks.")
@@ -82,7 +82,7 @@ def run(
 @app.command()
 def train(
     game: Game,
-    agent: Annotated[str, typer.Argument(metavar="AGENT", help="An agent from `arcadelab list`.")],
+    agent: Annotated[str, typer.Argument(metavar="AGENT", help="An agent from `arcadelab list`, or module:Class.")],
     steps: Annotated[
         str | None, typer.Option(metavar="N", help="Agent steps, such as 5e5. Default: the game's.")
     ] = None,
@@ -98,7 +98,7 @@ def train(
     from arcadelab.study.plan import make_plan
     from arcadelab.study.yaml_files import parse_yaml
 
-    name = f"{Path(game).stem if is_yaml_path(game) else game}-{agent}".casefold()
+    name = f"{Path(game).stem if is_yaml_path(game) else game}-{agent.rpartition(':')[2]}".casefold()
     study = {"name": name, "games": [game], "agents": [agent], "seeds": [seed]}
     words = ["arcadelab", "train", game, agent, "--seed", str(seed)]
     if steps is not None:

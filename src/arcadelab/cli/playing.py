@@ -28,7 +28,7 @@ def open_run(folder: Path, trust: bool, supplied: Sequence[str], harmless_edit: 
     from arcadelab.training.stored_runs import StoredRun
 
     torch.set_num_threads(1)  # as in the run, so that the same games give the same scores
-    run = StoredRun(folder)
+    run = StoredRun(folder, trust=trust, supplied=supplied, harmless_edit=harmless_edit)
     return run, run.game(trust=trust, supplied=supplied, harmless_edit=harmless_edit)
 
 
@@ -75,13 +75,12 @@ def watch_run(
 ) -> None:
     from arcadelab.envs.display import show, write_video
     from arcadelab.study.probe import task_of
-    from arcadelab.training.evaluation import choose
     from arcadelab.training.seeds import game_seeds, seed_globals
-    from arcadelab.training.videos import pictures_of
+    from arcadelab.training.videos import pictures_of, played_by
 
     seed = game_seeds(run.record.seed, "test", episode + 1)[-1]
     seed_globals(seed)
-    run.policy.action_space.seed(seed)
+    run.player.action_space.seed(seed)
     with closing(game.make_batch(1, draw=True)) as batch:
         task = task_of(batch, game.settings)
         if agent_view and not task.has_images:
@@ -90,7 +89,7 @@ def watch_run(
         pictures = pictures_of(
             batch,
             seed,
-            lambda observations: choose(run.policy, observations, not run.is_noisy)[0],
+            played_by(run.player, batch, run.is_noisy),
             steps,
             channels=(task.channels_per_frame or 1) if agent_view else None,
         )

@@ -31,6 +31,7 @@ class GameBatch(ABC):
     action_space: spaces.Space[Any]
     first_action = 0  # the environment's own number for action 0, where its discrete actions start elsewhere
     has_its_layout = True  # false where wrappers have reshaped the observations that its settings describe
+    has_masks = False  # whether it tells which actions are legal
     steps_per_second: float  # of game time, which is the pace of videos and of `play`
 
     @property
@@ -53,6 +54,10 @@ class GameBatch(ABC):
     @abstractmethod
     def success(self, index: int) -> bool | None:
         """Whether the game has been won, or None if it has no notion of winning."""
+
+    def action_masks(self, index: int) -> np.ndarray | None:
+        """Which actions are legal now, as one flat row of booleans, or None if the game does not say."""
+        return None
 
     def extras(self, index: int) -> dict[str, float]:
         """Further measures of the game so far, such as frogs brought home. The keys never vary."""

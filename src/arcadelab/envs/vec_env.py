@@ -1,5 +1,6 @@
 """Any game as a native Stable-Baselines3 VecEnv."""
 
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium as gym
@@ -21,6 +22,7 @@ class GameVecEnv(VecEnv):
         self._returns = np.zeros(batch.size)
         self._lengths = np.zeros(batch.size, dtype=np.int64)
         self._reports_success = False  # once any game has, one that reports nothing has failed
+        self.on_game_over: Callable[[dict[str, Any]], Any] = lambda episode: None
         self.seed(seed)
 
     def seed(self, seed: int | None = None) -> list[int | None]:
@@ -60,6 +62,7 @@ class GameVecEnv(VecEnv):
         reward, length = float(self._returns[index]), int(self._lengths[index])
         info["episode"] = {"r": reward, "l": length, "score": info["score"], "success": success}
         info["episode"] |= self.batch.extras(index)
+        self.on_game_over(info["episode"])
         step.observations[index] = self._start(index)
 
     def state_dict(self) -> dict[str, Any]:
@@ -92,6 +95,9 @@ class GameVecEnv(VecEnv):
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def has_attr(self, attr_name: str) -> bool:
+        return self.batch.has_masks if attr_name == "action_masks" else super().has_attr(attr_name)
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         raise AttributeError("the games share frozen settings; build a new environment to change one")

@@ -13,15 +13,17 @@ from arcadelab.report.grouping import comparisons_among
 from arcadelab.report.outside import outside_contenders
 from arcadelab.report.wording import natural_order
 from arcadelab.results.files import safe_name
+from arcadelab.results.logs import PROGRESS_COLUMNS
 from arcadelab.results.outside.runs import OutsideRun
 from arcadelab.results.reading import Results
 from arcadelab.results.run import Run
 from arcadelab.stats.comparisons import Comparison
 from arcadelab.stats.contenders import Contender
 from arcadelab.stats.intervals import Floats
-from arcadelab.stats.runs import Columns, RunData, TrainingLogs
+from arcadelab.stats.runs import LOGGED, Columns, RunData, TrainingLogs
 from arcadelab.stats.setups import Entry, OutsideScore, Rule, Setup
 
+_CRITIC_LOSS = "train/critic_loss"
 _COSTS = ("steps", "parameters", "cpu_seconds", "peak_rss_mb")
 _OF_VALIDATIONS = ("step", "cpu_seconds", "score", "predicted_value", "discounted_return")
 _NOT_OF_TEST_GAMES = ("step", "cpu_seconds", "episode", "predicted_value", "discounted_return")
@@ -66,6 +68,8 @@ def processor_name(run: Run) -> str:
     name = str(cpu or "an unrecorded processor")
     if native_bfloat16 is not None:
         name += " with native bfloat16" if native_bfloat16 else " without native bfloat16"
+    if run.record.origin and run.record.origin.processor != run.processor:
+        name += ", after training on another"
     return name if device in (None, "cpu") else f"{device} beside {name}"
 
 
@@ -73,6 +77,13 @@ def run_data(run: Run) -> RunData:
     frame = run.evaluations
     phases = frame["phase"].to_numpy()
     numbers = {name: column.to_numpy(dtype=float) for name, column in frame.items() if column.dtype.kind in "fiub"}
+    costs = {name: getattr(run.record, name) for name in _COSTS}
+    if earlier := run.record.origin:  # a run that goes on from another has also cost what that one did
+        costs |= {"steps": costs["steps"] + earlier.steps, "cpu_seconds": costs["cpu_seconds"] + earlier.cpu_seconds}
+        numbers |= {
+            "step": numbers["step"] + earlier.steps,
+            "cpu_seconds": numbers["cpu_seconds"] + earlier.cpu_seconds,
+        }
     is_test = phases == "test"
     test_games = {name: column[is_test] for name, column in numbers.items() if name not in _NOT_OF_TEST_GAMES}
     return RunData(
@@ -81,7 +92,7 @@ def run_data(run: Run) -> RunData:
         status=run.status,
         test_games=test_games,
         validations=_validations(numbers, np.flatnonzero(phases == "validation")),
-        costs={name: getattr(run.record, name) for name in _COSTS},
+        costs=costs,
         processor=processor_name(run),
         setup=_setup(run),
         load_logs=partial(_logs, run),
@@ -99,14 +110,17 @@ def _validations(numbers: Columns, rows: np.ndarray) -> Columns:
 
 def _logs(run: Run) -> TrainingLogs:
     log, monitor = run.read_progress(), run.read_training()
+    critic_loss = log["train/value_loss"].fillna(log.get(_CRITIC_LOSS, np.nan))
     progress = {
-        "step": _floats(log["time/total_timesteps"]),
+        "step": _floats(log["time/total_timesteps"]) + (run.record.origin.steps if run.record.origin else 0),
         "episode": _floats(log["time/episodes"]),
         "reward": _floats(log["rollout/ep_rew_mean"]),
         "length": _floats(log["rollout/ep_len_mean"]),
-        "loss": _floats(log["train/value_loss"].fillna(log["train/loss"])),  # a critic's loss compares with DQN's
+        "loss": _floats(critic_loss.fillna(log["train/loss"])),  # a critic's loss compares with DQN's
         "epsilon": _floats(log["rollout/exploration_rate"]),
     }
+    own = log.drop(columns=[*PROGRESS_COLUMNS, _CRITIC_LOSS], errors="ignore").select_dtypes("number")
+    progress |= {f"{LOGGED}{key}": _floats(column) for key, column in own.items()}
     if monitor.empty:  # an export leaves it out, so the running means stand in for the games
         return TrainingLogs(progress, progress)
     games = {
@@ -136,6 +150,7 @@ def _setup(run: Run) -> Setup:
         score_range=(-np.inf if lowest is None else lowest, np.inf if highest is None else highest),
         rule=Rule(settle.max_seeds, settle.margin, str(run.study_folder)) if settle else None,
         verdict_seen_at=run.verdict_seen_at,
+        earlier_steps=record.origin.steps if record.origin else 0,
         tuning_trials=context.tuning_trials,
         trained_in=context.reused_from or context.study,
         target_score=context.target_score,

@@ -9,9 +9,9 @@ from arcadelab.stats.comparisons import Comparison
 from arcadelab.stats.contenders import Contender
 from arcadelab.stats.setups import Setup
 
-BODY_KEYS = ("network", "net_arch", "activation", "layer_norm", "scale_inputs", "precision")
+BODY_KEYS = ("network", "network_kwargs", "net_arch", "activation", "layer_norm", "scale_inputs", "precision")
 # Only some families have these, so they are compared among the agents that do.
-HEAD_KEYS = ("dueling", "share_features_extractor", "n_quantiles")
+HEAD_KEYS = ("dueling", "share_features_extractor", "n_quantiles", "lstm_hidden_size")
 _KINDS = {
     "test": "test games",
     "evaluation": "evaluations in training",
@@ -23,13 +23,17 @@ _KINDS = {
 def unequal_setups(comparison: Comparison) -> dict[str, str]:
     """For each thing that differs, who had what."""
     ours = [each for each in comparison.contenders if each.setup.is_ours]  # other tools' settings are not known
-    learners = [each for each in ours if not each.is_baseline]
+    # A hand-written rule has no budget and no network to hold equal.
+    trained = [each for each in comparison.learners if set(each.setup.budget.values()) != {0}]
+    learners = [each for each in trained if each.setup.is_ours]
     aids = sorted({key for learner in learners for key in learner.setup.training_aids})
     found = {
-        "budget": unequal_budgets(comparison.learners),
+        "budget": unequal_budgets(trained),
+        "starting point": _who_had(learners, _start),
         "network": in_words(unequal_networks(learners)),
         "preprocessing or reward": in_words(
             differing(learners, lambda setup: {key: setup.game.settings.get(key) for key in aids})
+            | differing(learners, lambda setup: {"normalize": _normalized(setup)})
         ),
         "tuning effort": _who_had(learners, lambda setup: counted(setup.tuning_trials, "trial")),
         "evaluation": in_words(differing(ours, lambda setup: setup.protocol)),
@@ -44,7 +48,9 @@ def unequal_budgets(learners: Sequence[Contender]) -> str:
 
 def unequal_networks(learners: Sequence[Contender]) -> dict[str, str]:
     learners = [each for each in learners if each.setup.is_ours]
-    found = differing(learners, lambda setup: {key: setup.agent.settings.get(key) for key in BODY_KEYS})
+    found = differing(learners, _network)
+    with_a_body = [each for each in learners if each.setup.agent.settings.get("network") != "own"]
+    found |= differing(with_a_body, lambda setup: {key: setup.agent.settings.get(key) for key in BODY_KEYS[1:]})
     for key in HEAD_KEYS:
         # A dueling head is what `dueling-ddqn` is, and no advantage that its rivals were denied.
         holders = [each for each in learners if key in each.setup.agent.settings and key not in each.setup.agent.kind]
@@ -87,6 +93,24 @@ def _who_had(contenders: Sequence[Contender], describe: Callable[[Setup], str]) 
     if len(groups) > 1 and len(groups[-1]) > max(2, len(groups[-2])):
         names[-1] = "the rest"
     return ", ".join(f"{had[group[0]]} for {who}" for group, who in zip(groups, names, strict=True))
+
+
+def _network(setup: Setup) -> dict[str, Any]:
+    settings = setup.agent.settings
+    found = {"network": settings.get("network"), "policy_kwargs": settings.get("kwargs", {}).get("policy_kwargs")}
+    if found["network"] == "own":  # two algorithms need not have the same default
+        found["network"] = f"{str(settings.get('agent_class')).rpartition(':')[2]}'s own"
+    return found
+
+
+def _normalized(setup: Setup) -> str:
+    wanted = setup.agent.settings.get("normalize") or {}
+    parts = [name for name, key in (("observations", "norm_obs"), ("rewards", "norm_reward")) if wanted.get(key)]
+    return f"on ({listed(parts)})" if parts else "off"
+
+
+def _start(setup: Setup) -> str:
+    return f"{counted(setup.earlier_steps, 'step')} of earlier training" if setup.earlier_steps else "new weights"
 
 
 def _budget(setup: Setup) -> str:

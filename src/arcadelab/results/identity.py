@@ -15,6 +15,7 @@ from arcadelab.results.record import RunRecord, Sources
 # A finished run meets a change in these by playing its test games again.
 TEST_SETTINGS = ("evaluation.test_episodes", "evaluation.deterministic")
 TIMED_STEPS = "steps"  # those that a budget of CPU time was turned into
+ORIGIN = "start_from"  # a digest of the weights that it began with
 _ABSENT = "left out"
 _MOST_CHANGES_SHOWN = 3
 
@@ -30,12 +31,14 @@ class Change:
     def may_be_harmless(self) -> bool:
         """We cannot tell what the user's code, data and arguments do. Our own settings are known to matter."""
         is_argument = self.key.startswith("game.") and "kwargs" in self.key.split(".")
-        return self.is_data or is_argument or self.key.startswith(("code.", "package."))
+        return self.is_data or is_argument or self.key.startswith(("code.", "agent-code.", "package."))
 
     def __str__(self) -> str:
         part, _, name = self.key.partition(".")
-        if part == "code":
+        if part in ("code", "agent-code"):
             return f"the code of {name} has changed"
+        if self.key == ORIGIN:
+            return "the weights that it starts from have changed"
         if self.is_data:
             return f"the data in {self.key} has changed"
         if is_withheld(self.before) or is_withheld(self.now):
@@ -53,16 +56,22 @@ def in_words(changes: Sequence[Change]) -> str:
 class Identity:
     settings: dict[str, Any]  # by dotted keys, with stand-ins for private values
     sources: Sources | None  # None: not recorded
+    agent_sources: Sources | None = None
 
     @cached_property
     def parts(self) -> dict[str, Any]:
         """A data file counts by its contents, and not by its path."""
-        sources = self.sources or Sources()
+        sources, agent = self.sources or Sources(), self.agent_sources or Sources()
         code = {f"code.{module}": digest for module, digest in sources.code.items()}
         code |= {"code.its registration": sources.registration} if sources.registration else {}
-        packages = {f"package.{name}": version for name, version in sources.packages.items()}
-        files = {key: digest for key, digest in sources.files.items() if key in self.settings}
+        code |= {f"agent-code.{module}": digest for module, digest in agent.code.items()}
+        packages = {f"package.{name}": version for name, version in (sources.packages | agent.packages).items()}
+        files = {key: digest for key, digest in self._files.items() if key in self.settings}
         return self.settings | files | code | packages
+
+    @property
+    def _files(self) -> dict[str, str]:
+        return (self.sources or Sources()).files | (self.agent_sources or Sources()).files
 
     @cached_property
     def key(self) -> str:
@@ -72,11 +81,12 @@ class Identity:
         return replace(self, settings={key: value for key, value in self.settings.items() if key not in keys})
 
     def without_sources(self) -> Self:
-        return replace(self, sources=None)
+        return replace(self, sources=None, agent_sources=None)
 
     @property
     def of_game(self) -> Self:
-        return replace(self, settings={key: value for key, value in self.settings.items() if key.startswith("game.")})
+        settings = {key: value for key, value in self.settings.items() if key.startswith("game.")}
+        return replace(self, settings=settings, agent_sources=None)
 
     @property
     def of_training(self) -> Self:
@@ -87,7 +97,7 @@ class Identity:
         if earlier.sources is None or self.sources is None:
             before, now, data = earlier.settings, self.settings, {}
         else:
-            before, now, data = earlier.parts, self.parts, earlier.sources.files | self.sources.files
+            before, now, data = earlier.parts, self.parts, earlier._files | self._files
         changes = (Change(key, before.get(key, _ABSENT), now.get(key, _ABSENT), key in data) for key in now | before)
         differing = [change for change in changes if _text(change.before) != _text(change.now)]
         # A job that has not been timed yet takes whatever steps the stored run had.
@@ -108,8 +118,10 @@ def identity_of(record: RunRecord) -> Identity:
     }
     if record.budget.cpu_seconds and record.budget.steps:
         sections[TIMED_STEPS] = record.budget.steps
+    if record.origin:
+        sections[ORIGIN] = record.origin.weights
     settings = {key: _as_typed(value) for key, value in leaves(sections, "") if value != {}}
-    return Identity(settings, record.sources)
+    return Identity(settings, record.sources, record.agent_sources)
 
 
 def _as_typed(value: Any) -> Any:

@@ -67,6 +67,15 @@ class CsvLog:
             file.write(data)
         self.position = (size + len(data), zlib.crc32(data, checksum))
 
+    def widen(self, keys: Iterable[str]) -> None:
+        """Add a column for each new key. That rewrites the file, so earlier checkpoints no longer fit it."""
+        text = self.path.read_text("utf-8")
+        self._columns = next(csv.reader(io.StringIO(text)))  # a resumed run may have added some before
+        if new := sorted(set(keys) - set(self._columns)):
+            self._columns = [*self._columns, *new]
+            self.rewind((0, 0))
+            self.append(csv.DictReader(io.StringIO(text)))
+
     def sync(self) -> None:
         with self.path.open("ab") as file:
             os.fsync(file.fileno())

@@ -1,10 +1,11 @@
 """Runs from several folders as one set: a run counts once, and a name stands for one game or agent."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from arcadelab.groups import grouped
-from arcadelab.results.identity import TIMED_STEPS, Identity
+from arcadelab.results.identity import ORIGIN, TIMED_STEPS, Identity
 from arcadelab.results.record import Sources
 from arcadelab.results.run import AMOUNTS_OF_EVALUATION, Run
 
@@ -34,7 +35,10 @@ def _game(run: Run) -> Identity:
 def _contender(run: Run) -> Identity:
     """Random play has no budget to speak of, and one way to act."""
     unused = ("budget", "evaluation.deterministic") if run.is_baseline else ()
-    return run.identity.without([*_NOT_OF_A_CONTENDER, *unused])
+    identity = run.identity.without([*_NOT_OF_A_CONTENDER, *unused])
+    if origin := run.record.origin:  # each seed begins with weights of its own
+        return replace(identity, settings=identity.settings | {ORIGIN: origin.contender})
+    return identity
 
 
 def _completeness(run: Run) -> tuple[Any, ...]:

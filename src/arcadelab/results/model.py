@@ -1,8 +1,10 @@
-"""The weights in model.zip, and nothing else: the archive's other members hold pickles."""
+"""The members of model.zip, as bytes. They may hold pickles, and none is opened here."""
 
 import io
+import re
 import zipfile
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
 
 from arcadelab.errors import InputError
@@ -10,23 +12,35 @@ from arcadelab.results.files import MODEL
 
 LARGEST_WEIGHTS_BYTES = 2**31
 _WEIGHTS = "policy.pth"
+_FOR_PLAYING = re.compile(r"data|(?!.*optimizer)[\w.]+\.pth")
 
 
-def weights_archive(weights: bytes) -> bytes:
-    """An archive of the weights alone. Its date is fixed, so the same weights give the same bytes."""
+def weights_archive(members: Mapping[str, bytes]) -> bytes:
+    """Its date is fixed, so the same weights give the same bytes."""
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(_WEIGHTS), weights, zipfile.ZIP_DEFLATED)
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     return file.getvalue()
 
 
 def read_weights(run_folder: Path) -> bytes:
+    """The policy's."""
+    members = read_members(run_folder)
+    if _WEIGHTS not in members:
+        raise InputError(f"{run_folder / MODEL}: is damaged (no {_WEIGHTS}). Restore it, or run its study again.")
+    return members[_WEIGHTS]
+
+
+def read_members(run_folder: Path) -> dict[str, bytes]:
+    """All that playing may need, which leaves out the optimizers."""
     path = run_folder / MODEL
     try:
         with zipfile.ZipFile(path) as archive:
-            if archive.getinfo(_WEIGHTS).file_size > LARGEST_WEIGHTS_BYTES:
+            wanted = [each for each in archive.infolist() if _FOR_PLAYING.fullmatch(each.filename)]
+            if sum(each.file_size for each in wanted) > LARGEST_WEIGHTS_BYTES:
                 raise InputError(f"{path}: the weights are over the limit of {LARGEST_WEIGHTS_BYTES // 2**30} GB.")
-            return archive.read(_WEIGHTS)
+            return {each.filename: archive.read(each) for each in wanted}
     except FileNotFoundError:
         raise InputError(f"{path}: no such file. Only a finished run has a model; run its study to the end.") from None
     except (OSError, zipfile.BadZipFile, zlib.error, KeyError, EOFError, NotImplementedError) as error:

@@ -135,20 +135,24 @@ def private_values(record: RunRecord) -> dict[str, str]:
 
 
 def _data_paths(record: RunRecord) -> set[str]:
-    files = record.sources.files if record.sources else {}
-    return {value for key, value in leaves(record.game.settings, "game") if key in files}
+    files = [key for sources in (record.sources, record.agent_sources) if sources for key in sources.files]
+    settings = {"game": record.game.settings, "agent": record.agent.settings}
+    return {value for key, value in leaves(settings, "") if key in files}
 
 
 def shareable(record: RunRecord) -> RunRecord:
     """The same run, with the same identity, and nothing private."""
     private, paths, context = private_values(record), _data_paths(record), record.context
     game = masked(record.game.settings, paths=paths) | {"name": scrubbed_name(record.game.name, private)}
-    agent = masked(record.agent.settings) | {"name": scrubbed_name(record.agent.name, private)}
-    names = {key: scrubbed_name(getattr(context, key), private) for key in ("study", "reused_from", "game_entry")}
+    agent = masked(record.agent.settings, paths=paths) | {"name": scrubbed_name(record.agent.name, private)}
+    names = {
+        key: scrubbed_name(getattr(context, key), private)
+        for key in ("study", "reused_from", "game_entry", "agent_entry")
+    }
     texts = {
         "command": scrubbed_command(context.command, private),
         "varied_game": masked(context.varied_game, paths=paths),
-        "varied_agent": masked(context.varied_agent),
+        "varied_agent": masked(context.varied_agent, paths=paths),
         "published": [each.model_copy(update={"source": scrubbed(each.source)}) for each in context.published],
     }
     changes = {

@@ -48,7 +48,7 @@ class Context(_Stored):
 
 
 class Sources(BaseModel):
-    """What decides a game beside its settings."""
+    """What decides a game or an agent beside its settings."""
 
     code: dict[str, str] = {}  # a digest of each of the user's modules
     files: dict[str, str] = {}  # a digest of each data file, by the setting that names it
@@ -61,6 +61,17 @@ class Sources(BaseModel):
         for part, found in parts.items():
             parts[part] = {name: value for name, value in found.items() if name not in self.of_wrappers}
         return self.model_copy(update=parts)
+
+
+class Origin(BaseModel):
+    """The run whose weights this one began with. The costs include those of the runs that it in turn went on from."""
+
+    weights: str  # a digest
+    contender: str  # a digest of its settings, which its other seeds share
+    steps: int = 0
+    episodes: int = 0
+    cpu_seconds: float = 0.0
+    processor: tuple[Any, ...] | None = None  # None if there were several
 
 
 class Video(BaseModel):
@@ -110,6 +121,8 @@ class RunRecord(_Stored):
     budget: Budget
     evaluation: dict[str, Any]
     sources: Sources | None = None  # unknown for a run of format 1
+    agent_sources: Sources | None = None  # None for an agent without code or data of the user's
+    origin: Origin | None = None
     context: Context = Field(default_factory=Context)
 
     steps: int = 0  # trained so far
@@ -137,6 +150,11 @@ class RunRecord(_Stored):
         if self.status == "finished" and not self.budget.amount:
             return 1.0
         return min(1.0, self.budget.parts_spent(1000, steps=self.steps, episodes=self.episodes) / 1000)
+
+    @property
+    def processor(self) -> tuple[Any, ...]:
+        """What it trained on. Virtual machines give one name to processors of several generations."""
+        return tuple(self.hardware.get(key) for key in ("cpu", "device", "native_bfloat16"))
 
     def as_asked(self) -> Self:
         """With the precision that its study asked for."""

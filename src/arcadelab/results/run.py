@@ -67,8 +67,7 @@ class Run:
 
     @property
     def processor(self) -> tuple[object, ...]:
-        """What it trained on. Virtual machines give one name to processors of several generations."""
-        return tuple(self.record.hardware.get(key) for key in ("cpu", "device", "native_bfloat16"))
+        return self.record.processor
 
     @property
     def rules(self) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from arcadelab.stats.intervals import Floats
 from arcadelab.stats.setups import Setup
 
 Columns = Mapping[str, Floats]
+LOGGED = "logged "  # before the name of a number that an algorithm logs of its own accord
 
 
 class TrainingLogs(NamedTuple):
@@ -93,7 +94,7 @@ class RunData:
             episodes = np.where(known, games["episode"], np.nan)
             rewards, lengths = thinned(episodes, games["reward"]), thinned(episodes, games["length"])
             curves |= {"reward": rewards, "length": lengths, "reward per step": Curve(rewards.x, rewards.y / lengths.y)}
-        for name in ("loss", "epsilon"):
+        for name in ("loss", "epsilon", *(key for key in progress if key.startswith(LOGGED))):
             if name in progress:
                 curves[name] = thinned(progress["step"], progress[name])
         return curves

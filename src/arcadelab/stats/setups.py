@@ -51,6 +51,7 @@ class Setup:
     evaluation: Mapping[str, Any] = field(default_factory=dict)
     protocol: Mapping[str, Any] = field(default_factory=dict)  # the evaluation settings that can change a score
     acting: str | None = None  # in its test games: "greedy" or "noisy"
+    earlier_steps: int = 0  # of the run that it went on from
     tuning_trials: int = 0
     trained_in: str = ""  # a study's name
     target_score: float | None = None

@@ -1,16 +1,23 @@
 """A study's agent entry and one game -> agents with every setting resolved."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
-from arcadelab.agents.registry import AGENTS
-from arcadelab.agents.settings import AgentSettings
+from arcadelab.agents.classes import defaults_of, is_from_a_library, is_reference, parameters_of
+from arcadelab.agents.registry import AGENTS, parent_of, settings_for
+from arcadelab.agents.settings import AgentSettings, CodeSettings, LearnerSettings
+from arcadelab.agents.stock_settings import ClassSettings
 from arcadelab.agents.task import Task
 from arcadelab.errors import InputError, Problems, suggest
 from arcadelab.results.budget import UNITS, Budget
+from arcadelab.results.privacy import leaves, masked
+from arcadelab.settings import path_of
+from arcadelab.study.agent_checks import check_kinds, imported
+from arcadelab.study.agent_sources import script_definitions, sources_of_agent
 from arcadelab.study.entries import Entry, variant_name
 from arcadelab.study.game_entries import ResolvedGame
 from arcadelab.study.job import Agent
@@ -23,6 +30,7 @@ from arcadelab.study.yaml_files import as_mapping, read_mapping
 _EVERY_AGENT = "all"
 _RECIPE_FOR_OTHER_IMAGES = "pixels"
 _EFFORT = "tuning_trials"
+_SHARED_SECTIONS = {"recurrent-ppo": "ppo", "maskable-ppo": "ppo"}  # where a recipe has none for the first
 
 
 @dataclass(frozen=True)
@@ -43,13 +51,25 @@ def own_keys(entry: Entry, varied: dict[str, Any]) -> tuple[AgentEntry, dict[str
     """The entry's own keys, and the agent's settings in it."""
     layers, settings = split(entry.source, entry.values | varied, AgentEntry.model_fields)
     own = layers.validate(AgentEntry)
-    if own.agent.casefold() not in AGENTS:
-        raise layers.error("agent", f"'{shorten(own.agent)}' is unknown. {suggest(own.agent, AGENTS)}")
+    if own.agent.casefold() not in AGENTS and not is_reference(own.agent):
+        choices = f"Choose from: {', '.join(sorted(AGENTS))}. For a class of your own, write module:Class."
+        raise layers.error("agent", f"'{shorten(own.agent)}' is unknown. {suggest(own.agent, AGENTS, choices)}")
     if "evaluation" in settings:
         raise layers.error("evaluation", "all agents are evaluated alike. Move it to the study or the game's entry.")
-    if own.agent.casefold() == "random" and own.budget:
-        raise layers.error(own.budget.unit, "random would ignore it, as it does not train.")
-    return own.model_copy(update={"agent": own.agent.casefold()}), settings
+    if "agent_class" in settings:
+        raise layers.error("agent_class", "is filled in for you. Write the class as agent: module:Class.")
+    own = own if is_reference(own.agent) else own.model_copy(update={"agent": own.agent.casefold()})
+    return own.model_copy(update={"name": own.name or own.agent.rpartition(":")[2]}), settings
+
+
+def _model_of(own: AgentEntry, source: str) -> type[AgentSettings]:
+    if is_reference(own.agent):
+        imported(own.agent, f"{source}: agent")
+    model = settings_for(own.agent)
+    for key in filter(None, (own.budget and own.budget.unit, own.start_from and "start_from")):
+        if not model.learns:
+            raise InputError(f"{source}: {key}: {own.name} would ignore it, as it does not train.")
+    return model
 
 
 def _recipe_file(choice: bool | str, game: ResolvedGame, task: Task) -> Path | None:
@@ -68,33 +88,68 @@ def _read_recipe(path: Path, version: int) -> dict[str, dict[str, Any]]:
     return {name: as_mapping(section, f"{path}: {name}") for name, section in sections.items()}
 
 
-def _base(own: AgentEntry, game: ResolvedGame, task: Task, source: str) -> tuple[Layers, Any]:
+def _switches(own: AgentEntry, model: type[AgentSettings]) -> dict[str, Any]:
+    """What the agent's name stands for. For a subclass of ours, that is the defaults that its constructor states."""
+    if own.agent in AGENTS:
+        return AGENTS[own.agent].switches
+    switches: dict[str, Any] = {"agent_class": own.agent}
+    if issubclass(model, LearnerSettings):
+        kind = resolve_name(own.agent)
+        for name, default in defaults_of(kind, declared_in=lambda base: not is_from_a_library(base)).items():
+            if name in model.model_fields and default is not None:
+                switches[name] = default
+    return switches
+
+
+def _base(
+    own: AgentEntry, model: type[AgentSettings], game: ResolvedGame, task: Task, source: str
+) -> tuple[Layers, Any]:
     """The agent's switches and its recipe, and the search effort that the recipe records."""
-    model, switches, _ = AGENTS[own.agent]
+    switches = _switches(own, model)
     layers = Layers(source).under(source, switches)
     try:
         path = _recipe_file(own.recipe, game, task)
     except InputError as error:
         raise InputError(f"{source}: recipe: {error} Or write true or false.") from None
-    if path is None or not model.learns:
+    if isinstance(own.recipe, str) and model is ClassSettings:
+        raise InputError(f"{source}: recipe: would be ignored, as {own.name} keeps its own defaults. Use kwargs.")
+    if path is None or not issubclass(model, LearnerSettings):
         return layers, 0
     recipe = _read_recipe(path.resolve(), path.stat().st_mtime_ns)
-    section = dict(recipe.get(own.agent, {}))
-    effort = Layers(f"{path}: {own.agent}", {"agent": own.agent, _EFFORT: section.pop(_EFFORT, 0)})
+    name = own.agent if own.agent in AGENTS else str(parent_of(resolve_name(own.agent)))
+    name = name if name in recipe else _SHARED_SECTIONS.get(name, name)
+    section = dict(recipe.get(name, {}))
+    effort = Layers(f"{path}: {name}", {"agent": name, _EFFORT: section.pop(_EFFORT, 0)})
     layers = layers.under(f"{path}: {_EVERY_AGENT}", recipe.get(_EVERY_AGENT, {})).under(effort.source, section)
     if not isinstance(own.recipe, str) and layers.values.get("network") == "set" and task.layout is None:
         layers = layers.without(["network"])  # wrappers have reshaped the objects that it would read
-    return layers, effort.validate(AgentEntry).tuning_trials
+    trials = effort.validate(AgentEntry).tuning_trials
+    if name != own.agent:  # it borrows settings that were tuned for another
+        return layers.under(source, switches), 0
+    return layers, trials
 
 
-def _validated(layers: Layers, kind: str) -> AgentSettings:
-    model, problems = AGENTS[kind].settings, Problems()
-    foreign = []
-    for key in layers.values:
-        owners = [name for name, agent in AGENTS.items() if key in agent.settings.model_fields]
-        if owners and key not in model.model_fields:
-            foreign.append(key)
-            problems.add(layers.error(key, f"{kind} would ignore it. Remove it; it belongs to {', '.join(owners)}."))
+def _foreign_key(key: str, own: AgentEntry, model: type[AgentSettings]) -> str | None:
+    """What to do with a key that this agent lacks, where that is more than a matter of spelling."""
+    if key in model.model_fields:
+        return None
+    if issubclass(model, CodeSettings) and is_reference(own.agent) and key in _parameters(own.agent):
+        return f"is an argument of {own.agent.partition(':')[2]}. Move it under kwargs."
+    if owners := [name for name, agent in AGENTS.items() if key in agent.settings.model_fields]:
+        return f"{own.agent} would ignore it. Remove it; it belongs to {', '.join(owners)}."
+    return None
+
+
+def _parameters(class_name: str) -> list[str]:
+    kind = resolve_name(class_name)
+    return list(parameters_of(kind)) if isinstance(kind, type) else []
+
+
+def _validated(layers: Layers, own: AgentEntry, model: type[AgentSettings]) -> AgentSettings:
+    problems = Problems()
+    foreign = {key: advice for key in layers.values if (advice := _foreign_key(key, own, model))}
+    for key, advice in foreign.items():
+        problems.add(layers.error(key, advice))
     with problems.collected():
         settings = layers.without(foreign).validate(model, [*AgentEntry.model_fields, "vary"])
     problems.raise_any()
@@ -104,27 +159,53 @@ def _validated(layers: Layers, kind: str) -> AgentSettings:
 def check_without_a_game(entry: Entry) -> None:
     """As far as that goes, so that a faulty game does not hide the faults of the agents."""
     own, given = own_keys(entry, next(entry.variants(set())))
-    _validated(Layers(entry.source, given), own.agent)
+    _validated(Layers(entry.source).under(entry.source, given), own, _model_of(own, entry.source))
 
 
 def names_as_written(entry: Entry) -> list[str]:
     own, _ = own_keys(entry, {})
-    return [variant_name(own.name or own.agent, varied) for varied in entry.variants(set())]
+    return [variant_name(str(own.name), varied) for varied in entry.variants(set())]
+
+
+def _settable(entry: Entry, own: AgentEntry, model: type[AgentSettings], overrides: Overrides) -> list[str]:
+    """The keys that `--set` may change. Of those that reach into kwargs with no scope, the ones that are its own."""
+    keys = [key for key in model.model_fields if key != "agent_class"]
+    given = [key for key, _ in leaves(entry.values, "")] + list(entry.vary)
+    for key in overrides.into_kwargs():
+        setting, argument, *_ = path_of(key)
+        is_given = any(f"{each}.".startswith(f"{key}.") for each in given)
+        is_taken = setting == "kwargs" and is_reference(own.agent) and argument in _parameters(own.agent)
+        if setting in keys and (is_given or is_taken or setting == "network_kwargs"):
+            keys.append(key)
+    return keys
 
 
 def resolve_agents(entry: Entry, game: ResolvedGame, task: Task, overrides: Overrides) -> Iterator[ResolvedAgent]:
     plain, _ = own_keys(entry, {})
-    model, entry_name = AGENTS[plain.agent].settings, plain.name or plain.agent
+    model, entry_name = _model_of(plain, entry.source), str(plain.name)
     scopes = ("", "agent", entry_name.casefold())
+    keys = _settable(entry, plain, model, overrides)
+    unscoped = [key for key in keys if key != "kwargs"]  # a bare `kwargs` is the game's
+
+    def set_values(needs: Callable[[str], str | None] | None = None) -> dict[str, Any]:
+        def need(key: str) -> str | None:
+            return needs(path_of(key)[0]) if needs else None
+
+        levels = ((scopes[:1], unscoped), (scopes[1:], keys))
+        wide, narrow = (overrides.take(one, own, need) if needs else overrides.peek(one, own) for one, own in levels)
+        return wide | narrow
+
     idle = []
-    for varied in entry.variants(set(overrides.peek(scopes, [*model.model_fields, *UNITS]))):
-        own, given = own_keys(entry, varied | overrides.take(scopes, ["recipe"]))
-        layers, effort = _base(own, game, task, entry.source)
+    entry_keys = ["recipe", *(["start_from"] if model.learns else [])]
+    for varied in entry.variants({*set_values(), *overrides.peek(scopes, UNITS)}):
+        own, given = own_keys(entry, varied | overrides.take(scopes, entry_keys))
+        layers, effort = _base(own, model, game, task, entry.source)
         layers = layers.under(entry.source, given)
-        as_set = _validated(layers.under(SOURCE, overrides.peek(scopes, model.model_fields)), own.agent)
+        as_set = _validated(layers.under(SOURCE, set_values()), own, model)
+        check_kinds(as_set, entry.source)
         unused = as_set.ignored_on(task)
         idle.append({key: need for key, need in unused.items() if key in given})
-        layers = layers.under(SOURCE, overrides.take(scopes, model.model_fields, unused.get))
+        layers = layers.under(SOURCE, set_values(unused.get))
         settings = layers.validate(model).with_network_chosen(task)
         if problem := settings.misfit(task):
             raise layers.error(problem[0], f"{own.agent} on {game.name}: {problem[1]}")
@@ -132,6 +213,12 @@ def resolve_agents(entry: Entry, game: ResolvedGame, task: Task, overrides: Over
         budgets = [own.budget, *map(overrides.budget, widest_first)]
         budget = next(filter(None, reversed(budgets)), game.budget) if model.learns else Budget(steps=0)
         trials = effort if own.tuning_trials is None else own.tuning_trials
-        agent = Agent(variant_name(entry_name, varied), own.agent, settings)
-        yield ResolvedAgent(agent, entry_name, budget, varied, trials, entry.source)
+        name, sources = variant_name(entry_name, varied), sources_of_agent(settings)
+        agent = Agent(name, own.agent, settings, sources, script_definitions(settings), own.start_from)
+        yield ResolvedAgent(agent, entry_name, budget, _without_folders(varied), trials, entry.source)
     entry.refuse_idle_keys(idle)
+
+
+def _without_folders(varied: dict[str, Any]) -> dict[str, Any]:
+    paths = [varied[key] for key in ("start_from", "zoo") if key in varied]
+    return {key: masked(value, paths=paths) if value in paths else value for key, value in varied.items()}

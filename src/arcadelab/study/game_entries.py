@@ -14,6 +14,7 @@ from arcadelab.envs.wrappers.loading import run_imports
 from arcadelab.errors import InputError
 from arcadelab.paths import user_path
 from arcadelab.results.budget import UNITS, Budget
+from arcadelab.results.privacy import leaves
 from arcadelab.settings import Settings
 from arcadelab.study.entries import Entry, variant_name
 from arcadelab.study.layers import Layers, split
@@ -135,8 +136,9 @@ def resolve_games(
     entry_name = plain.entry.name or (files[-1].entry.name or file_names[0] if files else kind)
     scopes = ("", "game", entry_name.casefold())
     keys = {key for pixels in (False, True) for key in settings_class(kind, pixels=pixels).model_fields}
+    arguments = _arguments_named(overrides, [*files, plain], entry)
     idle = []
-    for varied in entry.variants(set(overrides.peek(scopes, [*keys, *UNITS]))):
+    for varied in entry.variants(set(overrides.peek(scopes, [*keys, *arguments, *UNITS]))):
         top = _level(entry.source, entry.values | varied)
         pixels = _only("pixels", [*files, top], overrides.take(scopes, ["pixels"])).validate(_PixelSwitch).pixels
         model, layers = settings_class(kind, pixels=pixels), Layers(entry.source)
@@ -145,9 +147,10 @@ def resolve_games(
                 level.source, {key: value for key, value in level.settings.items() if key != "pixels"}
             )
         _refuse_pixel_keys(layers, model, kind, pixels)
-        unused = layers.under(SOURCE, overrides.peek(scopes, model.model_fields)).validate(model, _OWN_KEYS).ignored()
+        settable = [*model.model_fields, *arguments]
+        unused = layers.under(SOURCE, overrides.peek(scopes, settable)).validate(model, _OWN_KEYS).ignored()
         idle.append({key: need for key, need in unused.items() if key in top.settings})
-        settings = layers.under(SOURCE, overrides.take(scopes, model.model_fields, unused.get)).validate(model)
+        settings = layers.under(SOURCE, overrides.take(scopes, settable, unused.get)).validate(model)
         budgets = [
             *(level.entry.budget for level in files),
             study.budget,
@@ -168,6 +171,12 @@ def resolve_games(
             source=entry.source,
         )
     entry.refuse_idle_keys(idle)
+
+
+def _arguments_named(overrides: Overrides, levels: list[_Level], entry: Entry) -> list[str]:
+    """The keys of `--set` that reach into kwargs and find an argument that this game is given."""
+    given = [key for level in levels for key, _ in leaves(level.settings, "")] + list(entry.vary)
+    return [key for key in overrides.into_kwargs() if any(f"{each}.".startswith(f"{key}.") for each in given)]
 
 
 def _only(key: str, levels: list[_Level], from_above: dict[str, Any]) -> Layers:

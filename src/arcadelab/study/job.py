@@ -11,7 +11,7 @@ from arcadelab.envs.registry import make_batch
 from arcadelab.envs.settings import GameSettings
 from arcadelab.results.budget import Budget
 from arcadelab.results.identity import Identity, identity_of
-from arcadelab.results.record import AgentRecord, Context, GameRecord, RunRecord, Sources
+from arcadelab.results.record import AgentRecord, Context, GameRecord, Origin, RunRecord, Sources
 from arcadelab.study.schema import Evaluation, Options
 
 
@@ -36,6 +36,10 @@ class Agent:
     name: str
     kind: str
     settings: AgentSettings
+    sources: Sources | None = None
+    from_script: dict[str, Any] = field(default_factory=dict)  # by name: classes that a worker could not import
+    start_from: str | None = None  # a folder
+    origin: Origin | None = None  # of the run in it
 
     @property
     def record(self) -> AgentRecord:
@@ -75,6 +79,8 @@ class Job:
             budget=self.budget,
             evaluation=self.evaluation.as_stored(),
             sources=self.game.sources,
+            agent_sources=self.agent.sources,
+            origin=self.agent.origin,
             context=self.context,
         )
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 
 from arcadelab.errors import InputError, suggest
+from arcadelab.settings import path_of, with_values
 
 Model = TypeVar("Model", bound=BaseModel)
 _LONGEST_SHOWN = 60
@@ -22,7 +23,8 @@ class Layers:
 
     def under(self, source: str, values: Mapping[str, Any]) -> "Layers":
         """These layers with another on top."""
-        return Layers(self.source, {**self.values, **values}, {**self.origins, **dict.fromkeys(values, source)})
+        origins = {path_of(key)[0]: source for key in values}
+        return Layers(self.source, with_values(self.values, values), {**self.origins, **origins})
 
     def error(self, key: str, problem: str) -> InputError:
         return InputError(f"{self.origins.get(key, self.source)}: {key}: {problem}")

@@ -28,6 +28,8 @@ def estimate_mb(settings: AgentSettings, probe: Probe, budget: Budget) -> float:
 
     transitions = min(needs.replay, budget.steps or math.inf)
     replay = transitions * _bytes_per_transition(probe, observation, needs.has_priorities)
+    if needs.has_plain_replay:
+        replay = transitions * (2 * observation + _BYTES_PER_ROLLOUT_STEP)
     rollout = 2 * needs.rollout * (observation + _BYTES_PER_ROLLOUT_STEP)  # as collected, and flattened
 
     features = numbers // _PIXELS_PER_FEATURE if probe.task.has_images else numbers

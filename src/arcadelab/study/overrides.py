@@ -1,16 +1,19 @@
 """`--set KEY=VALUE`: a key of the study, or a setting for the games and agents that have it."""
 
+import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from arcadelab.errors import InputError, suggest
 from arcadelab.results.budget import UNITS, Budget
+from arcadelab.settings import folded_key, path_of
 from arcadelab.study.layers import Layers, shorten
 from arcadelab.study.schema import Budgeted
 from arcadelab.study.yaml_files import parse_yaml
 
 SOURCE = "--set"
+_INTO_KWARGS = re.compile(r"(?:(.*?)\.)??((?:network_)?kwargs\..+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -20,13 +23,28 @@ class Override:
     value: Any
 
     @property
+    def setting(self) -> str:
+        return path_of(self.key)[0]
+
+    def is_in(self, keys: Collection[str]) -> bool:
+        """Games and agents both have kwargs, so without a scope an argument has to be asked for by its own name."""
+        return self.key in keys or (bool(self.scope) and self.setting in keys)
+
+    @property
     def label(self) -> str:
         return shorten(f"{self.scope}.{self.key}" if self.scope else self.key)
 
 
+def scope_and_key(path: str) -> tuple[str, str]:
+    if within := _INTO_KWARGS.fullmatch(path.strip()):
+        return (within[1] or "").casefold(), folded_key(within[2])
+    scope, _, key = path.strip().casefold().rpartition(".")
+    return scope, key
+
+
 def parse_override(text: str) -> Override:
     path, equals, value = text.partition("=")
-    scope, _, key = path.strip().casefold().rpartition(".")
+    scope, key = scope_and_key(path)
     if not (equals and key and value.strip()):
         raise InputError(f"{SOURCE} {shorten(text)!r}: write KEY=VALUE, such as learning_rate=1e-4 or ppo.n_envs=16.")
     return Override(scope, key, parse_yaml(value, f"{SOURCE} {shorten(path)}"))
@@ -48,8 +66,12 @@ class Overrides:
         """The values for these keys. `scopes` go from the widest to the narrowest, which wins."""
         keys = set(keys)
         return {
-            each.key: each.value for scope in scopes for each in self._all if each.scope == scope and each.key in keys
+            each.key: each.value for scope in scopes for each in self._all if each.scope == scope and each.is_in(keys)
         }
+
+    def into_kwargs(self) -> list[str]:
+        """The keys that reach into kwargs, and do not say whose."""
+        return [each.key for each in self._all if not each.scope and each.key != each.setting]
 
     def sets_any(self, keys: Collection[str]) -> bool:
         return any(each.key in keys for each in self._all)
@@ -61,7 +83,7 @@ class Overrides:
         scopes, keys = list(scopes), set(keys)
         self._offered |= {f"{scope}.{key}" if scope else key for scope in scopes for key in keys}
         for each in self._all:
-            if each.scope in scopes and each.key in keys:
+            if each.scope in scopes and each.is_in(keys):
                 if lacking := needs(each.key):
                     self._declined[each.label] = lacking
                 else:
@@ -78,6 +100,8 @@ class Overrides:
     def _fault(self, label: str) -> str:
         if label in self._declined:
             return f"would be ignored. It needs {self._declined[label]}."
+        if path_of(label)[0] == "kwargs" != label:
+            return f"no game or agent here has this argument. Check it, or write game.{label} or agent.{label}."
         if label == "evaluation" or f"evaluation.{label}" in self._offered:
             return f"write {SOURCE} evaluation.{'KEY' if label == 'evaluation' else label}=VALUE."
         similar = {each for each in self._offered if "." in label or "." not in each}

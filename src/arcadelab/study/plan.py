@@ -15,6 +15,7 @@ from arcadelab.results.budget import UNITS
 from arcadelab.results.files import run_folder, safe_name
 from arcadelab.results.record import Context, PublishedScore
 from arcadelab.results.stored_claims import Claim, Names
+from arcadelab.study.agent_checks import try_out
 from arcadelab.study.agent_entries import (
     ResolvedAgent,
     check_without_a_game,
@@ -30,6 +31,7 @@ from arcadelab.study.layers import Layers
 from arcadelab.study.library import STUDIES, find
 from arcadelab.study.memory import estimate_mb
 from arcadelab.study.opened_games import OpenedGame, open_game
+from arcadelab.study.origins import check_origin, with_origin
 from arcadelab.study.overrides import SOURCE, Overrides
 from arcadelab.study.schema import MOST_RUNS, Evaluation, Options, Settle, Study
 from arcadelab.study.yaml_files import plain_mapping, read_mapping
@@ -72,7 +74,7 @@ def make_plan(
     _refuse_too_many(sum(map(len, seeds)), source)
     # Seed by seed, so that a study stopped halfway has something on every agent.
     turns = (zip(templates, turn, strict=True) for turn in zip_longest(*seeds))
-    jobs = [_seeded(job, out, seed) for turn in turns for job, seed in turn if seed is not None]
+    jobs = [planner.seeded(job, out, seed) for turn in turns for job, seed in turn if seed is not None]
     return Plan(planner.study, out, jobs, claims, file)
 
 
@@ -85,6 +87,8 @@ class _Planner:
         self._problems = Problems()
         self._from_above = overrides.take([""], Study.model_fields.keys() - _SET_ELSEWHERE)
         self._games: dict[str, OpenedGame] = {}
+        self._sources: dict[Names, str] = {}  # each contender's entry
+        self._continued: set[tuple[Names, str]] = set()  # each contender, with the origins that were found to fit it
         self.study = self._checked_study()
 
     def _checked_study(self) -> Study:
@@ -150,16 +154,18 @@ class _Planner:
         if (opened := self._games.get(game.name)) is None:
             return []
         agents: list[ResolvedAgent] = []
+        task = opened.probe.task
         for entry in entries:
             with self._problems.collected():
                 if _plays(entry, game):
-                    agents += list(resolve_agents(entry, game, opened.probe.task, self._overrides))
+                    agents += [_tried(each, opened) for each in resolve_agents(entry, game, task, self._overrides)]
         with self._problems.collected():
             _refuse_namesakes(agents)
         return [self._job(opened, agent) for agent in agents]
 
     def _job(self, opened: OpenedGame, agent: ResolvedAgent) -> Job:
         game = opened.resolved
+        self._sources[game.name, agent.name] = agent.source
         context = Context(
             study=self.study.name,
             command=self._command,
@@ -176,6 +182,19 @@ class _Planner:
         options = Options(**self.study.model_dump(include=set(Options.model_fields)))
         memory = estimate_mb(agent.agent.settings, opened.probe, agent.budget)
         return Job(Path(), opened.game, agent.agent, 0, agent.budget, game.evaluation, context, options, memory)
+
+    def seeded(self, template: Job, out: Path, seed: int) -> Job:
+        job = replace(template, folder=run_folder(out, *template.names, seed), seed=seed)
+        if job.agent.start_from is None:
+            return job
+        try:
+            agent = with_origin(job.agent, seed)
+            if agent.origin and (job.names, agent.origin.contender) not in self._continued:
+                check_origin(agent, self._games[job.game.name].probe.task)
+                self._continued.add((job.names, agent.origin.contender))
+        except InputError as error:
+            raise InputError(f"{self._sources[job.names]}: start_from: {error}") from None
+        return replace(job, agent=agent)
 
     def claims(self, templates: Sequence[Job]) -> list[Claim]:
         if not self.study.claims:
@@ -242,5 +261,9 @@ def _plays(entry: Entry, game: ResolvedGame) -> bool:
     return names is None or game.entry_name.casefold() in map(str.casefold, names)
 
 
-def _seeded(job: Job, out: Path, seed: int) -> Job:
-    return replace(job, folder=run_folder(out, job.game.name, job.agent.name, seed), seed=seed)
+def _tried(agent: ResolvedAgent, opened: OpenedGame) -> ResolvedAgent:
+    """Our own settings are checked without torch. What goes beyond them has to be built."""
+    settings = agent.agent.settings
+    if settings.code() or getattr(settings, "kwargs", None):
+        try_out(settings, opened.probe, agent.source)
+    return agent

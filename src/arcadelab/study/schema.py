@@ -176,12 +176,14 @@ class AgentEntry(Budgeted):
     """What an agent entry holds beside the agent's settings."""
 
     agent: Name
-    """One of the built-in agents."""
+    """One of the built-in agents, or `module:Class` for an SB3 algorithm or a class with a `predict` method."""
     name: Name | None = None
-    """Shown in tables and used for folders. Default: the agent's."""
+    """Shown in tables and used for folders. Default: the agent's, or the class's."""
     recipe: bool | Name = True
     """`false` starts from the agent's defaults; a name starts from that recipe file in place of the game's."""
     games: Annotated[list[Name], Field(min_length=1), BeforeValidator(_as_list)] | None = None
     """Run only on the study's games with these names."""
+    start_from: Annotated[str, Field(min_length=1, max_length=4000)] | None = None
+    """Begin with the weights of OUT/runs/GAME/AGENT, seed by seed, or with those of one run or built-in model."""
     tuning_trials: int | None = Field(default=None, ge=0)
     """Trials of the search behind these settings, which the report states. Default: the recipe's."""

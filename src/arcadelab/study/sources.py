@@ -17,12 +17,13 @@ from arcadelab.paths import user_path
 from arcadelab.results.identity import Change, identity_of
 from arcadelab.results.privacy import leaves
 from arcadelab.results.record import RunRecord, Sources
+from arcadelab.settings import Settings
 from arcadelab.study.code_digests import SCRIPT, digest, distributions_of, module_digests, module_named_in, users_file
 from arcadelab.study.script_code import ScriptCode
 
 LARGEST_DATA_BYTES = 2**30  # above this, a file or folder is known by its sizes and dates
 MOST_DATA_FILES = 100_000
-_FREE_SETTINGS = {"kwargs", "rom", "wrappers"}
+_FREE_SETTINGS = {"kwargs", "network_kwargs", "rom", "wrappers"}
 _NAMES_AN_OUTPUT = re.compile(
     r"(^|[._])(log|out|save|cache|te?mp|dump|record|video|result)(s|put|dir|file|path)?([._]|$)"
 )
@@ -32,14 +33,15 @@ _SCAFFOLDING = ("builtins", "abc", "typing", "gymnasium.core", "gymnasium.utils"
 Stamp = tuple[tuple[str, int, int], ...]  # the name, size and date of each file
 
 
-def _free_texts(settings: GameSettings) -> dict[str, str]:
-    values = leaves({key: value for key, value in settings.as_stored().items() if key in _FREE_SETTINGS}, "game")
+def _free_texts(settings: Settings | dict[str, Any], side: str = "game") -> dict[str, str]:
+    stored = settings if isinstance(settings, dict) else settings.as_stored()
+    values = leaves({key: value for key, value in stored.items() if key in _FREE_SETTINGS}, side)
     return {key: value for key, value in values if isinstance(value, str) and value}
 
 
-def named_files(settings: GameSettings) -> dict[str, Path]:
+def named_files(settings: Settings | dict[str, Any], side: str = "game") -> dict[str, Path]:
     """The files and folders that the settings name, by their keys. One that holds the project is no data."""
-    paths = {key: user_path(text) for key, text in _free_texts(settings).items()}
+    paths = {key: user_path(text) for key, text in _free_texts(settings, side).items()}
     present = {key: path for key, path in paths.items() if os.path.isfile(path) or os.path.isdir(path)}  # noqa: PTH112, PTH113
     return {
         key: path
@@ -106,13 +108,13 @@ def _sources_of(
     packages = {name for module in published for name in distributions_of(module)} - {"arcadelab"}
     return Sources(
         code=code,
-        files=_data_digests(data),
+        files=data_digests(data),
         packages={name: version(name) for name in sorted(packages)},
         registration=digest(ScriptCode([spec.kwargs, spec.max_episode_steps]).text) if spec else "",
     )
 
 
-def _data_digests(data: Mapping[str, Path]) -> dict[str, str]:
+def data_digests(data: Mapping[str, Path]) -> dict[str, str]:
     return {key: _data_digest(path.resolve(), stamp(path), path.stat().st_ctime_ns) for key, path in data.items()}
 
 
@@ -121,14 +123,14 @@ def edits_since(record: RunRecord, settings: GameSettings) -> list[Change]:
     if record.sources is None:
         return []
     before = identity_of(record)
-    return replace(before, sources=_sources_now(settings, record.sources)).changes_since(before)
+    return replace(before, sources=sources_now(named_files(settings), record.sources)).changes_since(before)
 
 
-def _sources_now(settings: GameSettings, before: Sources) -> Sources:
+def sources_now(named: Mapping[str, Path], before: Sources) -> Sources:
     script = {SCRIPT: before.code[SCRIPT]} if SCRIPT in before.code else {}  # a worker gets a copy of it
-    data = {key: path for key, path in named_files(settings).items() if key in before.files}
+    data = {key: path for key, path in named.items() if key in before.files}
     installed = {name: each.version for name in before.packages for each in distributions(name=name)}
-    found = {"code": module_digests(before.code) | script, "files": _data_digests(data), "packages": installed}
+    found = {"code": module_digests(before.code) | script, "files": data_digests(data), "packages": installed}
     return before.model_copy(update=found)
 
 

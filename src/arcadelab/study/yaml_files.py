@@ -104,6 +104,8 @@ def plain_mapping(values: Mapping[str, Any], source: str) -> dict[str, Any]:
     """A dict from Python as a file would hold it: without paths, ranges, tuples or NumPy's types."""
 
     def plain(value: Any) -> Any:
+        if isinstance(value, type):
+            return f"{value.__module__}:{value.__qualname__}"
         if hasattr(value, "tolist"):
             return plain(value.tolist())
         if isinstance(value, Mapping):

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import torch
-from gymnasium import spaces
 
+from arcadelab.agents.players import Player
 from arcadelab.envs.batch import GameBatch
 from arcadelab.study.job import Game
 from arcadelab.study.schema import Evaluation
@@ -24,14 +23,8 @@ class PlayedGame:
     actions: list[Any] = field(default_factory=list)  # the first few, for a video
 
 
-@torch.no_grad()
-def choose(policy: Any, observations: np.ndarray, deterministic: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Actions that the game accepts, and the values that the policy expects."""
-    actions, values = policy.act(torch.as_tensor(observations, device=policy.device), deterministic)
-    actions, space = actions.cpu().numpy(), policy.action_space
-    if isinstance(space, spaces.Box):
-        actions = np.clip(actions.reshape(-1, *space.shape), space.low, space.high)
-    return actions, values.cpu().numpy()
+def masks_for(player: Player, batch: GameBatch, slots: Sequence[int]) -> np.ndarray | None:
+    return np.array([batch.action_masks(slot) for slot in slots]) if player.uses_masks and batch.has_masks else None
 
 
 class Evaluator:
@@ -44,27 +37,29 @@ class Evaluator:
         self._batch: GameBatch | None = None
 
     def play(
-        self, policy: Any, seeds: Sequence[int], *, noisy: bool = False, seconds_to_film: float = 0.0
+        self, player: Player, seeds: Sequence[int], *, noisy: bool = False, seconds_to_film: float = 0.0
     ) -> list[PlayedGame]:
         games = [PlayedGame(seed) for seed in seeds]
         size = min(len(seeds), _PIXEL_GAMES_AT_ONCE if self._game.settings.channels_per_frame() else _GAMES_AT_ONCE)
-        policy.set_training_mode(False)
         if self._batch is None or self._batch.size != size:
             self.close()
             with own_global_streams(seeds[0]):
                 self._batch = self._game.make_batch(size)
-        with own_global_streams(seeds[0]):
-            policy.action_space.seed(seeds[0])
-            self._play(policy, self._batch, games, noisy, round(seconds_to_film * self._batch.steps_per_second))
+        with own_global_streams(seeds[0]), player.seeded(seeds[0]):
+            self._play(player, self._batch, games, noisy, round(seconds_to_film * self._batch.steps_per_second))
         if any(game.row["success"] is not None for game in games):  # many games speak of success only when they see it
             for game in games:
                 game.row["success"] = bool(game.row["success"])
         return games
 
-    def _play(self, policy: Any, batch: GameBatch, games: list[PlayedGame], noisy: bool, actions_to_keep: int) -> None:
+    def _play(
+        self, player: Player, batch: GameBatch, games: list[PlayedGame], noisy: bool, actions_to_keep: int
+    ) -> None:
         waiting = iter(range(batch.size, len(games)))
         numbers = np.arange(batch.size)
         observations = np.stack([batch.start(slot, games[slot].seed) for slot in numbers.tolist()])
+        for slot in numbers.tolist():
+            player.begin(slot)
         playing = np.ones(batch.size, bool)
         actions = np.zeros((batch.size, *(batch.action_space.shape or ())), batch.action_space.dtype)
         # `weights` is how much the next reward adds to the returns of all earlier steps of its episode, summed.
@@ -72,7 +67,8 @@ class Evaluator:
         rewards, lengths, predictions, returns, weights = tallies
         while len(slots := playing.nonzero()[0]):
             self._on_step()
-            actions[slots], values = choose(policy, observations[slots], not noisy)
+            masks = masks_for(player, batch, slots.tolist())
+            actions[slots], values = player.choose(observations[slots], slots.tolist(), masks, noisy)
             for slot in slots[lengths[slots] < actions_to_keep].tolist():
                 games[numbers[slot]].actions.append(actions[slot].copy())
             step = batch.step(actions, playing)
@@ -86,7 +82,7 @@ class Evaluator:
             ended = playing & (step.terminated | step.truncated | (lengths >= self._protocol.max_steps))
             for slot in ended.nonzero()[0].tolist():
                 if not step.terminated[slot]:  # the agent was trained to expect play to go on past a time limit
-                    returns[slot] += self._gamma * weights[slot] * choose(policy, observations[[slot]], True)[1][0]
+                    returns[slot] += self._gamma * weights[slot] * player.value_of(observations[slot])
                 learns = not np.isnan(predictions[slot])
                 games[numbers[slot]].row = {
                     "episode": int(numbers[slot]),
@@ -104,6 +100,7 @@ class Evaluator:
                     playing[slot] = False
                 else:
                     numbers[slot], observations[slot] = number, batch.start(slot, games[number].seed)
+                    player.begin(slot)
 
     def close(self) -> None:
         if self._batch is not None:

@@ -25,7 +25,7 @@ class Pilot(Training):
     def checkpoint(self) -> None:
         pass
 
-    def _on_rollout_start(self) -> None:
+    def _between_rollouts(self) -> None:
         steps, spent = self._agent.num_timesteps, self._recorder.costs.training_seconds
         if steps > self._job.agent.settings.first_update_step():
             self._marks.append((steps, spent))

@@ -40,11 +40,14 @@ class Recorder:
         self._logs.monitor.append(self._episodes)
         self._episodes = []
 
-    def add_progress(self, agent: Any) -> None:
-        values = {key: float(value) for key, value in agent.logger.name_to_value.items()}
+    def add_progress(self, agent: Any, logged: dict[str, float], *, keep_all: bool) -> None:
+        """Without `keep_all`, only TensorBoard gets what has no column of its own."""
+        if keep_all:
+            self._logs.progress.widen(logged)
+        values = dict(logged)
         for key, name in (("r", "rollout/ep_rew_mean"), ("l", "rollout/ep_len_mean"), ("score", "rollout/score")):
-            if agent.ep_info_buffer:
-                values[name] = float(np.mean([episode[key] for episode in agent.ep_info_buffer]))
+            if recent := [episode[key] for episode in agent.ep_info_buffer or () if key in episode]:
+                values[name] = float(np.mean(recent))
         values |= {"time/cpu_seconds": self.costs.training_seconds, "time/episodes": agent.episodes_finished}
         self._logs.progress.append([values | {"time/total_timesteps": agent.num_timesteps}])
         self._tensorboard.add(agent.num_timesteps, values)

@@ -1,5 +1,6 @@
 """One run from its last checkpoint to its end. A study's run, a search's trial and a cluster's job are all this."""
 
+import sys
 import traceback
 from collections.abc import Callable
 from contextlib import closing
@@ -14,8 +15,11 @@ import torch
 from arcadelab import machine
 from arcadelab.agents.bodies import has_native_bfloat16
 from arcadelab.agents.build import build_agent, count_parameters, precision_used
+from arcadelab.agents.players import has_own_predict, player_of
+from arcadelab.agents.weights import save_model
 from arcadelab.envs.batch import GameBatch
 from arcadelab.envs.compiling import warm_up
+from arcadelab.envs.outside.blame import where_raised
 from arcadelab.envs.vec_env import GameVecEnv
 from arcadelab.errors import InputError, is_disk_full
 from arcadelab.results.checkpoints import Checkpoints
@@ -23,7 +27,10 @@ from arcadelab.results.files import EVALUATIONS, MODEL, MONITOR, PROGRESS, RECOR
 from arcadelab.results.identity import in_words
 from arcadelab.results.logs import RunLogs
 from arcadelab.results.record import RunRecord, read_record
+from arcadelab.study.agent_sources import agent_edits_since
+from arcadelab.study.code_digests import SCRIPT
 from arcadelab.study.job import Job, Outcome
+from arcadelab.study.origins import load_origin
 from arcadelab.study.probe import task_of
 from arcadelab.study.sources import edits_since
 from arcadelab.training.evaluation import Evaluator
@@ -34,8 +41,6 @@ from arcadelab.training.seeds import seed_globals, training_seed
 from arcadelab.training.stored_spaces import space_to_json
 from arcadelab.training.testing import Test, film, play_test, test_again
 
-_NOT_IN_THE_MODEL = ["_last_obs", "_last_original_obs", "_last_episode_starts", "_custom_logger"]
-
 
 def carry_out(job: Job, should_stop: Callable[[], bool] = lambda: False) -> Outcome:
     """`should_stop` is called at every step. The caller holds the run's folder."""
@@ -45,8 +50,9 @@ def carry_out(job: Job, should_stop: Callable[[], bool] = lambda: False) -> Outc
             raise Stopped
 
     try:
-        if edits := edits_since(job.record, job.game.settings):
+        if edits := edits_since(job.record, job.game.settings) + agent_edits_since(job.record, job.agent.settings):
             raise InputError(f"since this command began, or on this machine, {in_words(edits)}. Run it again.")
+        vars(sys.modules[SCRIPT]).update(job.agent.from_script)
         if job.game.spec is not None:
             gym.registry.setdefault(job.game.spec.id, job.game.spec)
         if job.budget.lacks_steps:
@@ -74,7 +80,8 @@ def describe(error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)
     traceback.print_exc()
-    return f"{type(error).__name__}: {str(error).strip()[:300]} (the traceback is in the run's {WORKER_LOG})"
+    line = f", in {place}" if (place := where_raised(error)) else ""
+    return f"{type(error).__name__}: {str(error).strip()[:300]}{line} (the traceback is in the run's {WORKER_LOG})"
 
 
 class _Run:
@@ -84,8 +91,11 @@ class _Run:
         seed_globals(seed)
         batch = job.game.make_batch(settings.n_envs)
         self._env = GameVecEnv(batch)
-        self._agent: Any = build_agent(settings, task_of(batch, job.game.settings), self._env, seed)
-        self._evaluator = Evaluator(job.game, job.evaluation, getattr(settings, "gamma", 1.0), stop_if_asked)
+        task = task_of(batch, job.game.settings)
+        self._agent = build_agent(settings, task, self._env, seed, job.budget.steps)
+        if job.agent.origin:
+            load_origin(job.agent, self._agent, task)
+        self._evaluator = Evaluator(job.game, job.evaluation, getattr(self._agent, "gamma", 1.0), stop_if_asked)
         self._checkpoints = Checkpoints(job.folder)
         warm_up(job.game.kind, batch)  # also, a game has extras once it has begun
         batch.while_replaying(should_stop)  # which shows that the run is alive
@@ -109,7 +119,7 @@ class _Run:
         with recorder.costs.evaluating():
             test = self._test() if job.test else None
             with atomic_write(job.folder / MODEL) as file:
-                self._agent.save(file, exclude=_NOT_IN_THE_MODEL)
+                save_model(self._agent, file)
             peak = recorder.costs.totals()["peak_rss_mb"]  # drawing is no cost of the agent
             tested = {"acting": test.acting, "video": film(job, test, self._should_stop)} if test else {}
             recorder.sync()
@@ -121,14 +131,15 @@ class _Run:
     def _test(self) -> Test:
         # A run that began under `deterministic: false` may have played its last validation with noise.
         last_validation = None if self._recorder.record.resumed_at else self._recorder.record.latest_score
+        player = player_of(self._agent, self._job.agent.settings)
         try:
-            test = play_test(self._job, self._evaluator, self._agent.policy, last_validation)
+            test = play_test(self._job, self._evaluator, player, last_validation)
         except Stopped:
             if self._training:
                 self._training.checkpoint()
             raise
         for phase, rows in test.rows.items():
-            self._recorder.add_evaluation(phase, self._agent.num_timesteps, rows)
+            self._recorder.add_evaluation(phase, getattr(self._agent, "num_timesteps", 0), rows)
         return test
 
     def close(self) -> None:
@@ -137,16 +148,18 @@ class _Run:
 
 
 def _described(job: Job, batch: GameBatch, agent: Any) -> RunRecord:
-    device = agent.device
+    device = getattr(agent, "device", torch.device("cpu"))
     hardware = machine.hardware() | {"device": torch.cuda.get_device_name(device) if device.type == "cuda" else "cpu"}
-    policy = {
+    policy: dict[str, Any] = {
         "observation_space": space_to_json(batch.raw_observation_space),
         "action_space": space_to_json(batch.action_space),
         "first_action": batch.first_action,
         "layout": task_of(batch, job.game.settings).layout,
     }
+    if has_own_predict(agent):
+        policy["own_predict"] = True
     facts = {
-        "parameters": count_parameters(agent.policy),
+        "parameters": count_parameters(getattr(agent, "policy", None)),
         "policy": policy,
         "versions": machine.versions() | batch.provenance(),
         "hardware": hardware | {"native_bfloat16": has_native_bfloat16(device)},

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
+from arcadelab.agents.players import Player
 from arcadelab.errors import InputError
 from arcadelab.results.files import EVALUATIONS, VIDEO
 from arcadelab.results.logs import NOISY_VALIDATION, replace_test_games
@@ -35,17 +36,17 @@ def _mean_score(games: list[PlayedGame]) -> float:
     return fmean(game.row["score"] for game in games)
 
 
-def play_test(job: Job, evaluator: Evaluator, policy: Any, greedy_score: float | None = None) -> Test:
+def play_test(job: Job, evaluator: Evaluator, player: Player, greedy_score: float | None = None) -> Test:
     """`greedy_score` is the policy's mean on the validation games, where it has already played them."""
     noisy, noisy_validation = job.evaluation.deterministic is False, []
     if job.agent.settings.learns and job.evaluation.deterministic is None:
         seeds = game_seeds(job.seed, "validation", job.evaluation.episodes)
         if greedy_score is None:
-            greedy_score = _mean_score(evaluator.play(policy, seeds))
-        noisy_validation = evaluator.play(policy, seeds, noisy=True)
+            greedy_score = _mean_score(evaluator.play(player, seeds))
+        noisy_validation = evaluator.play(player, seeds, noisy=True)
         noisy = _mean_score(noisy_validation) > greedy_score
     seeds = game_seeds(job.seed, "test", job.evaluation.test_episodes)
-    games = evaluator.play(policy, seeds, noisy=noisy, seconds_to_film=job.options.video_seconds)
+    games = evaluator.play(player, seeds, noisy=noisy, seconds_to_film=job.options.video_seconds)
     if not all(math.isfinite(game.row["score"]) for game in games):
         raise InputError("a test game's score is NaN or infinite. Check the environment's rewards.")
     acting: Acting = "noisy" if noisy else "greedy"
@@ -65,9 +66,9 @@ def film(job: Job, test: Test, on_step: Callable[[], object]) -> Video | None:
 
 def test_again(job: Job, on_step: Callable[[], None], on_filmed_step: Callable[[], object]) -> None:
     """Play a finished run's model under the job's evaluation settings."""
-    stored = StoredRun(job.folder)
+    stored = StoredRun(job.folder, trust=True, harmless_edit=True)  # the job is the user's own, and was checked
     with closing(Evaluator(job.game, job.evaluation, stored.gamma, on_step)) as evaluator:
-        test = play_test(job, evaluator, stored.policy)
+        test = play_test(job, evaluator, stored.player)
     video, record = film(job, test, on_filmed_step), stored.record
     moment = {"step": record.steps, "cpu_seconds": record.cpu_seconds}
     replace_test_games(

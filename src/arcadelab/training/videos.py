@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from arcadelab.agents.players import Player
 from arcadelab.envs.batch import GameBatch
 from arcadelab.envs.display import beside, write_video
 from arcadelab.errors import InputError
 from arcadelab.results.record import Video
 from arcadelab.study.job import Game
-from arcadelab.training.evaluation import PlayedGame
+from arcadelab.training.evaluation import PlayedGame, masks_for
 
 _RECORDED_PER_SECOND = 15  # every run records a video, and its cost is in the pictures
 
@@ -40,6 +41,12 @@ def pictures_of(
             return
         step = batch.step(act(observations), np.ones(1, bool))
         observations, over = step.observations, bool(step.terminated[0] or step.truncated[0])
+
+
+def played_by(player: Player, batch: GameBatch, noisy: bool) -> Callable[[np.ndarray], np.ndarray]:
+    """The `act` of `pictures_of`, for one game."""
+    player.begin(0)
+    return lambda observations: player.choose(observations, [0], masks_for(player, batch, [0]), noisy)[0]
 
 
 def record_median_game(played: Game, games: Sequence[PlayedGame], path: Path, on_step: Callable[[], object]) -> Video:

@@ -8,7 +8,8 @@ from typing import Any
 from arcadelab.errors import InputError
 from arcadelab.results.identity import in_words
 from arcadelab.results.searches import RECIPE_TRIAL
-from arcadelab.settings import as_given
+from arcadelab.settings import as_given, with_values
+from arcadelab.study.agent_sources import agent_edits_since
 from arcadelab.study.job import Job
 from arcadelab.study.sources import edits_since
 from arcadelab.tuning.space import SIDES, Dimension, Point, changed, settings_of
@@ -31,11 +32,14 @@ class AgentSearch:
 
     @property
     def recipe_point(self) -> Point:
-        return {each.name: settings_of(self.recipe, each.side).stored_value(each.key) for each in self.space}
+        """Without the arguments that it leaves to a class's defaults."""
+        given = [each for each in self.space if settings_of(self.recipe, each.side).holds(each.key)]
+        return {each.name: settings_of(self.recipe, each.side).stored_value(each.key) for each in given}
 
     def refuse_edits(self) -> None:
         """Each trial is planned anew, so it would take up an edit that was made while the search ran."""
-        if edits := edits_since(self.recipe.record, self.recipe.game.settings):
+        record, game, agent = self.recipe.record, self.recipe.game, self.recipe.agent
+        if edits := edits_since(record, game.settings) + agent_edits_since(record, agent.settings):
             raise InputError(f"{self.recipe.game.name}: while the search ran, {in_words(edits)}. Run it again.")
 
     def _values(self, point: Point, side: str) -> dict[str, Any]:
@@ -59,7 +63,10 @@ class AgentSearch:
         """`label` tells it from the agent's other points in one study. `trials` is the effort behind it."""
         entries = {}
         for side in SIDES:
-            ignored, values = self._ignored(point, side), getattr(self.fixed, side) | self._values(point, side)
+            ignored, values = (
+                self._ignored(point, side),
+                with_values(getattr(self.fixed, side), self._values(point, side)),
+            )
             entries[side] = {key: value for key, value in values.items() if key not in ignored}
         game, agent = entries["game"], entries["agent"]
         name = f"{self.name}-{label}" if label else self.name

@@ -14,6 +14,7 @@ from arcadelab.paths import user_path
 from arcadelab.results.budget import UNITS, Budget
 from arcadelab.results.files import safe_name
 from arcadelab.results.trials import trial_folder
+from arcadelab.settings import with_values
 from arcadelab.study.entries import read_entry
 from arcadelab.study.job import Job
 from arcadelab.study.layers import Layers
@@ -120,7 +121,12 @@ def plan_search(
         _check_grid(checked, found, source)
         _check_race(checked, found, recipe, source)
         agents.append(
-            AgentSearch(recipe.agent.name, EntryPair(game | pinned["game"], entry | pinned["agent"]), recipe, found)
+            AgentSearch(
+                recipe.agent.name,
+                EntryPair(with_values(game, pinned["game"]), with_values(entry, pinned["agent"])),
+                recipe,
+                found,
+            )
         )
     evaluation = checked.evaluation | game.get("evaluation", {}) | given.peek(["evaluation"], Evaluation.model_fields)
     for agent in agents:
@@ -190,7 +196,9 @@ def _pinned(given: Overrides, recipe: Job, side: str) -> dict[str, Any]:
     """What `--set` fixes of the agent's settings or of the game's."""
     settings, name = settings_of(recipe, side), getattr(recipe, side).name
     keys = type(settings).model_fields.keys() - settings.ignored().keys() | {_CHOOSES_THE_SETTINGS[side]}
-    return given.peek(("", side, name.casefold()), keys)
+    held = {key for key in given.into_kwargs() if settings.holds(key)}  # the recipe has taken those that are its own
+    unscoped = keys - {"kwargs"} if side == "agent" else keys  # a bare `kwargs` is the game's
+    return given.peek([""], unscoped | held) | given.peek((side, name.casefold()), keys)
 
 
 def _space(

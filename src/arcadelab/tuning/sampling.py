@@ -92,7 +92,7 @@ def _evidence(
     worst_cost = 1 + max((trial.cost or 0 for trial in trials), default=0)
     for trial in trials:
         described: dict[str, Any] = params_of(trial.settings, space)
-        if len(described["params"]) < len(trial.settings):
+        if len(described["params"]) < len(trial.settings) or not trial.settings:
             continue  # the recipe, where it lies outside the space
         if trial.outcome == "running":
             study.add_trial(create_trial(state=TrialState.RUNNING, **described))

@@ -9,11 +9,13 @@ from typing import Any
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 
 from arcadelab.agents.registry import AGENTS
+from arcadelab.agents.stock_settings import ClassSettings
 from arcadelab.errors import InputError, suggest
 from arcadelab.results.searches import Axis, as_scalar
-from arcadelab.settings import Settings
+from arcadelab.settings import Settings, path_of, with_values
 from arcadelab.study.job import Job
 from arcadelab.study.layers import Layers, shorten
+from arcadelab.study.overrides import scope_and_key
 from arcadelab.tuning.settings import Range
 
 SIDES = ("agent", "game")
@@ -93,18 +95,22 @@ def settings_of(job: Job, side: str) -> Settings:
 
 
 def changed(settings: Settings, values: Mapping[str, Any], source: str) -> Settings:
-    return Layers(source, settings.model_dump() | dict(values)).validate(type(settings))
+    return Layers(source, with_values(settings.model_dump(), values)).validate(type(settings))
 
 
 def locate(name: str, recipe: Job, source: str) -> tuple[str, str]:
     """The side and the key that a name in `space` stands for."""
-    scope, _, key = name.rpartition(".")
+    scope, key = scope_and_key(name)
+    if path_of(key)[0] == "kwargs" and not scope:  # both sides have these
+        scope = "game" if key == "kwargs" or recipe.game.settings.holds(key) else "agent"
     keys = {side: list(type(settings_of(recipe, side)).model_fields) for side in SIDES}
     for side in SIDES:
-        if scope in ("", side) and key in keys[side]:
+        if scope in ("", side) and path_of(key)[0] in keys[side]:
             return side, key
     owners = [owner for owner, agent in AGENTS.items() if key in agent.settings.model_fields]
-    if owners and key not in keys["agent"]:
+    if isinstance(settings := recipe.agent.settings, ClassSettings) and settings.takes(key):
+        problem = f"is an argument of {recipe.agent.kind}. Write kwargs.{key}."
+    elif owners and key not in keys["agent"]:
         problem = f"{recipe.agent.kind} would ignore it. Remove it; it belongs to {', '.join(owners)}."
     else:
         problem = f"neither the agent nor the game has this setting. {suggest(key, keys['agent'] + keys['game'])}"
@@ -126,6 +132,8 @@ def read_dimension(name: str, raw: Any, recipe: Job, source: str) -> Dimension:
         raise InputError(f"{source}: {name}: should be a list of choices, or a range such as {{low: 1, high: 5}}.")
     span = Layers(f"{source}: {name}", raw).validate(Range)
     kinds = {type(as_stored(end)) for end in (span.low, span.high)}
+    if kinds == {float} and len(path_of(key)) > 1 and all(type(raw[end]) is int for end in ("low", "high")):
+        kinds = {float if (span.step or 1) % 1 else int}  # an argument has no declared type, so the ends decide
     if kinds not in ({int}, {float}):
         raise InputError(f"{source}: {name}: is no number, so it has no range. List its choices.")
     if kinds == {int} and (span.step or 1) % 1:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from arcadelab import machine
 from arcadelab.errors import InputError
@@ -129,13 +129,17 @@ def edit_error(out: Path, what: str, changes: Sequence[Change]) -> InputError:
     distinct = list({str(change): change for change in changes}.values())
     remedy = "Add --retrain to train again and keep the old ones aside"
     if all(change.may_be_harmless for change in distinct):
-        remedy += ", or --harmless-edit if the game plays as before"
+        remedy += ", or --harmless-edit if it changes no result"
     return InputError(f"{out}: holds {what} from before an edit: {in_words(distinct)}. {remedy}.")
 
 
 def _key(identity: Identity) -> str:
     """Narrows the search. The paths of data files may differ, and the sources may not have been recorded."""
-    free = [key for key in identity.settings if key.startswith(("game.kwargs", "game.rom"))]
+    free = [
+        key
+        for key in identity.settings
+        if key.startswith(("game.kwargs", "game.rom", "agent.kwargs", "agent.network_kwargs"))
+    ]
     return identity.of_training.without([*free, TIMED_STEPS]).without_sources().key
 
 
@@ -188,7 +192,13 @@ def _take_over(item: Item, source: RunFiles) -> Job:
     job = replace(job, context=context)
     if not item.source:
         context = context.model_copy(update={"command": stored.context.command})  # the one that trained it
-    labels = {"game": job.game.record, "agent": job.agent.record, "sources": job.game.sources, "context": context}
+    labels: dict[str, Any] = {
+        "game": job.game.record,
+        "agent": job.agent.record,
+        "sources": job.game.sources,
+        "context": context,
+    }
+    labels |= {"agent_sources": job.agent.sources, "origin": job.agent.origin}
     record = stored.as_asked().model_copy(update=labels | {"budget": job.budget}).run_in(stored.agent.precision)
     if item.source:
         _copy_files(source, job.folder)

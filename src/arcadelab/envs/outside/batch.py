@@ -21,6 +21,7 @@ class OutsideBatch(GameBatch):
         self.observation_space = network_space(self.raw_observation_space, scale_images=settings.scale_images)
         self.action_space, self.first_action = self._games[0].action_space, self._games[0].first_action
         self.steps_per_second = self._copies.frames_per_second / settings.frame_skip
+        self.has_masks = self._games[0].has_masks
         self._scores = np.zeros(self.size)
 
     @property
@@ -59,6 +60,9 @@ class OutsideBatch(GameBatch):
 
     def success(self, index: int) -> bool | None:
         return self._games[index].tally.success
+
+    def action_masks(self, index: int) -> np.ndarray | None:
+        return self._games[index].action_masks()
 
     def picture(self, index: int) -> np.ndarray | None:
         env = self._games[index].env

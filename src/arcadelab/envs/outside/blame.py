@@ -3,16 +3,15 @@
 import inspect
 import linecache
 import re
-import sysconfig
+import sys
 import traceback
 from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
-import numpy as np
 
 _MAKES_A_GENERATOR = re.compile(r"^[^#]*\b(default_rng|RandomState|Random|SystemRandom|Generator)\(")
-_LIBRARIES = [Path(__file__).parents[2], Path(gym.__file__).parent, Path(np.__file__).parent]
+_LIBRARIES = ("arcadelab", "gymnasium", "numpy", "torch", "stable_baselines3", "sb3_contrib", "cloudpickle")
 
 
 def _place(file: str, line: int) -> str:
@@ -45,11 +44,21 @@ def where_a_generator_is_made(kind: type) -> str | None:
 def where_raised(error: BaseException) -> str | None:
     if isinstance(error, SyntaxError) and error.filename:
         return _place(error.filename, error.lineno or 0)
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not _is_a_librarys(frame.filename)]
-    own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
-    return _place(own[-1].filename, own[-1].lineno or 0) if own else None
+    frames = [
+        (frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if _is_users(frame.f_globals.get("__name__"))
+    ]
+    own = [frame for frame in frames if "site-packages" not in frame[0]] or frames
+    return _place(*own[-1]) if own else None
 
 
-def _is_a_librarys(file: str) -> bool:
-    is_pythons = Path(file).is_relative_to(sysconfig.get_path("stdlib")) and "site-packages" not in file
-    return is_pythons or file.startswith("<frozen") or any(map(Path(file).is_relative_to, _LIBRARIES))
+def _is_users(module: Any) -> bool:
+    package = str(module).partition(".")[0]
+    return package not in _LIBRARIES and package not in sys.stdlib_module_names
+
+
+def where_class_is(kind: Any) -> str:
+    """Its name and, unless it is a library's, its file and line."""
+    name, lines = getattr(kind, "__name__", type(kind).__name__), _source_of(kind)
+    return f"{name} ({Path(lines[0][0]).name}, line {lines[0][1]})" if lines and _is_users(kind.__module__) else name

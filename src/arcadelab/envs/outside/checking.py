@@ -25,6 +25,7 @@ from arcadelab.envs.settings import GameSettings
 from arcadelab.envs.wrappers.built_in import settings_around
 from arcadelab.envs.wrappers.loading import run_imports
 from arcadelab.errors import InputError
+from arcadelab.masks import legal_sample
 
 _STEPS, _GAMES, _SECONDS = 2000, 100, 0.4  # limits on the first game, and again on all the others together
 _FEWEST_STEPS = 3  # of a game, however slow
@@ -100,7 +101,7 @@ def _play(env: OutsideEnv, seed: int, most_steps: int, deadline: float = float("
     env.reset(seed)
     course = [(env.fingerprint(), False, False)]
     for step in range(1, most_steps + 1):
-        _, terminated, truncated = env.step(env.action_space.sample())
+        _, terminated, truncated = env.step(legal_sample(env.action_space, env.action_masks()))
         course.append((env.fingerprint(), terminated, truncated))
         if terminated or truncated or (step >= _FEWEST_STEPS and time.process_time() > deadline):
             break

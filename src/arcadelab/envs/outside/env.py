@@ -20,6 +20,7 @@ from arcadelab.envs.outside.settings import AnyOutsideSettings
 from arcadelab.envs.wrappers.loading import wrapped
 from arcadelab.envs.wrappers.stacking import StackedSteps
 from arcadelab.errors import InputError
+from arcadelab.masks import choice_counts
 
 # These are added unasked. Their only state is the tally, and a time limit's count of steps.
 PLAIN_WRAPPERS = (gym.wrappers.TimeLimit, gym.wrappers.OrderEnforcing, gym.wrappers.PassiveEnvChecker, Scorekeeper)
@@ -59,6 +60,7 @@ class OutsideEnv:
         if isinstance(actions, spaces.Discrete):
             self.action_space, self.first_action = spaces.Discrete(actions.n), int(actions.start)
         self._is_discrete = isinstance(self.action_space, spaces.Discrete)
+        self.has_masks = self.env.has_wrapper_attr("action_masks") and choice_counts(self.action_space) is not None
         self.observation: Any = None
         self.info: dict[str, Any] = {}
         self.life_ended = False  # since `begin_step`, a wrapper has ended an episode of a game that goes on
@@ -126,6 +128,18 @@ class OutsideEnv:
         except Restarted:
             return False
         return True
+
+    def action_masks(self) -> np.ndarray | None:
+        if not self.has_masks:
+            return None
+        offered = self.env.get_wrapper_attr("action_masks")
+        given, size = offered() if callable(offered) else offered, sum(choice_counts(self.action_space) or ())
+        mask = np.concatenate([np.ravel(part) for part in given]) if isinstance(given, tuple) else np.ravel(given)
+        if mask.size != size:
+            raise InputError(
+                f"action_masks gives {mask.size} values, not {size}. Return one for each choice of action."
+            )
+        return mask.astype(bool)
 
     def fingerprint(self) -> str:
         """Equal in two games that look the same and have earned the same."""

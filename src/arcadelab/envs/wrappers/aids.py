@@ -13,6 +13,7 @@ from arcadelab.envs.outside.checking import fresh_copy, seed_global_streams
 from arcadelab.envs.outside.env import OutsideEnv
 from arcadelab.envs.outside.history import borrowed_global_streams
 from arcadelab.envs.settings import GameSettings
+from arcadelab.masks import legal_sample
 
 _GAMES, _STEPS = 3, 60
 _ENDINGS = slice(2, 4)  # terminated and truncated, among the five values of a step
@@ -36,7 +37,7 @@ def _course(env: OutsideEnv, seed: int) -> list[Any]:
     env.reset(seed)
     course = []
     for _ in range(_STEPS):
-        _, terminated, truncated = env.step(env.action_space.sample())
+        _, terminated, truncated = env.step(legal_sample(env.action_space, env.action_masks()))
         course += [env.tally.rewards, env.tally.score, terminated, truncated]
         if terminated or truncated:
             break

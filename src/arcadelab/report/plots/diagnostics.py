@@ -10,7 +10,10 @@ from arcadelab.report.plots.curves import Bundle, CurvePlot, bundles
 from arcadelab.report.plots.drawing import ZERO, batches, draw_point
 from arcadelab.report.styles import BASELINE, style_of
 from arcadelab.stats.comparisons import Comparison
+from arcadelab.stats.curves import NO_CURVE, Curve
+from arcadelab.stats.runs import LOGGED, RunData
 
+_MOST_LOGGED = 24  # progress.csv has them all
 LOSS = CurvePlot(
     "loss",
     "Loss",
@@ -48,6 +51,15 @@ def plot(comparison: Comparison) -> Iterator[Figure]:
     yield from OVERESTIMATION.figures(bundles(learners, lambda run: run.value_curves["excess"]), [ZERO])
     yield from LOSS.figures(bundles(learners, lambda run: run.training_curves["loss"]))
     yield from EPSILON.figures(bundles(learners, lambda run: run.training_curves["epsilon"]))
+    logged = {key for each in learners for run in each.runs for key in run.training_curves if key.startswith(LOGGED)}
+    for key in sorted(logged)[:_MOST_LOGGED]:
+        name = key.removeprefix(LOGGED)
+        curves = CurvePlot("logged", name, "As the algorithm logs it.", "Agent steps", name)
+        yield from curves.figures(bundles(learners, partial(_logged, key)))
+
+
+def _logged(key: str, run: RunData) -> Curve:
+    return run.training_curves.get(key, NO_CURVE)
 
 
 def _draw_values(batch: Sequence[tuple[Bundle, Bundle]], axes: Axes) -> None:
