@@ -6,6 +6,7 @@ import sys
 import tracemalloc
 from contextlib import closing
 from itertools import count
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
@@ -425,3 +426,27 @@ gymnasium.register("Edited-v0", Mine)
     importlib.reload(module)
     with pytest.raises(InputError, match="generator"):
         opened("edited:Edited-v0")
+
+
+class LikeMinAtar(Cue):
+    """It repeats the last action now and then, also across a reset, and draws in floats."""
+
+    __module__ = "minatar.gym"
+    metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012
+
+    def __init__(self, render_mode="rgb_array"):
+        self.game, self.render_mode = SimpleNamespace(last_action=0), render_mode
+
+    def step(self, action):
+        if self.np_random.random() < 0.5:
+            self.game.last_action = action
+        return super().step(self.game.last_action)
+
+    def render(self):
+        return np.full((10, 10, 3), 0.2)
+
+
+def test_minatar_passes_the_check_and_can_be_filmed():
+    batch = opened(LikeMinAtar)
+    batch.start(0, 0)
+    np.testing.assert_array_equal(batch.picture(0), np.full((10, 10, 3), 51, np.uint8), strict=True)

@@ -66,7 +66,11 @@ class OutsideBatch(GameBatch):
 
     def picture(self, index: int) -> np.ndarray | None:
         env = self._games[index].env
-        return np.asarray(env.render()) if env.render_mode == "rgb_array" else None
+        if env.render_mode != "rgb_array":
+            return None
+        picture = np.asarray(env.render())
+        is_from_0_to_1 = picture.dtype.kind == "f" and picture.max() <= 1  # as MinAtar's are
+        return (picture * 255).round().astype(np.uint8) if is_from_0_to_1 else picture
 
     def state_dict(self) -> dict[str, Any]:
         return self._copies.state_dict()

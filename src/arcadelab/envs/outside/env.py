@@ -80,7 +80,7 @@ class OutsideEnv:
         return self.scorekeeper.tally
 
     def reset(self, seed: int, options: dict[str, Any] | None = None) -> None:
-        if not isinstance(self._core, GameSlot):  # which must meet the same test games as without wrappers
+        if type(self._core) is not GameSlot:  # which must meet the same test games as without wrappers
             seed %= 2**32  # many environments hand it to libraries that take 32 bits
         self.scorekeeper.allows_reset, self.scorekeeper.was_reset = True, False
         self._begin(seed, options)
@@ -94,6 +94,8 @@ class OutsideEnv:
     def _begin(self, seed: int, options: dict[str, Any] | None) -> None:
         self._history, self._wrapped_rewards = History(seed, self.action_space), 0.0
         gym.Env.reset(self._core, seed=seed)  # seeds np_random, even if its own reset forgets to
+        if type(self._core).__module__ == "minatar.gym":
+            self._core.game.last_action = 0  # its reset leaves this, so a sticky action could come from the last game
         generator = np.random.default_rng(seed + 1)
         for space in self._sampled_spaces:
             space._np_random = generator  # `Space.seed` makes one for each part, which doubles the cost of short games
