@@ -1,7 +1,7 @@
 """A study's agent entry and one game -> agents with every setting resolved."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
@@ -9,7 +9,7 @@ from typing import Any
 
 from arcadelab.agents.classes import defaults_of, is_from_a_library, is_reference, parameters_of
 from arcadelab.agents.registry import AGENTS, parent_of, settings_for
-from arcadelab.agents.settings import AgentSettings, CodeSettings, LearnerSettings
+from arcadelab.agents.settings import AgentSettings, LearnerSettings
 from arcadelab.agents.stock_settings import ClassSettings
 from arcadelab.agents.task import Task
 from arcadelab.errors import InputError, Problems, suggest
@@ -26,6 +26,7 @@ from arcadelab.study.library import RECIPES, files_of, find
 from arcadelab.study.overrides import SOURCE, Overrides
 from arcadelab.study.schema import AgentEntry
 from arcadelab.study.yaml_files import as_mapping, read_mapping
+from arcadelab.study.zoo import ADVICE, POINTER, ZooEntry
 
 _EVERY_AGENT = "all"
 _RECIPE_FOR_OTHER_IMAGES = "pixels"
@@ -62,10 +63,22 @@ def own_keys(entry: Entry, varied: dict[str, Any]) -> tuple[AgentEntry, dict[str
     return own.model_copy(update={"name": own.name or own.agent.rpartition(":")[2]}), settings
 
 
+def with_zoo_set(entry: Entry, overrides: Overrides) -> Entry:
+    """It decides which settings the agent has, so `--set zoo` is applied before the others."""
+    own, _ = own_keys(entry, {})
+    scopes = ("", "agent", str(own.name).casefold()) if own.agent != "random" else ()
+    return replace(entry, values=entry.values | overrides.take(scopes, ["zoo"]))
+
+
 def _model_of(own: AgentEntry, source: str) -> type[AgentSettings]:
     if is_reference(own.agent):
         imported(own.agent, f"{source}: agent")
     model = settings_for(own.agent)
+    if own.zoo:
+        if not (model.stock if own.agent in AGENTS and not AGENTS[own.agent].switches else model is ClassSettings):
+            names = [name for name, agent in AGENTS.items() if agent.settings.stock and not agent.switches]
+            raise InputError(f"{source}: zoo: trains a stock class, and {own.name} is none. Use {', '.join(names)}.")
+        model = ClassSettings
     for key in filter(None, (own.budget and own.budget.unit, own.start_from and "start_from")):
         if not model.learns:
             raise InputError(f"{source}: {key}: {own.name} would ignore it, as it does not train.")
@@ -88,11 +101,18 @@ def _read_recipe(path: Path, version: int) -> dict[str, dict[str, Any]]:
     return {name: as_mapping(section, f"{path}: {name}") for name, section in sections.items()}
 
 
+def _class_of(own: AgentEntry) -> str | None:
+    """The class that the entry names, where it is not one of ours."""
+    if own.agent not in AGENTS:
+        return own.agent
+    return AGENTS[own.agent].settings.stock if own.zoo else None
+
+
 def _switches(own: AgentEntry, model: type[AgentSettings]) -> dict[str, Any]:
     """What the agent's name stands for. For a subclass of ours, that is the defaults that its constructor states."""
-    if own.agent in AGENTS:
+    if _class_of(own) is None:
         return AGENTS[own.agent].switches
-    switches: dict[str, Any] = {"agent_class": own.agent}
+    switches: dict[str, Any] = {"agent_class": _class_of(own)}
     if issubclass(model, LearnerSettings):
         kind = resolve_name(own.agent)
         for name, default in defaults_of(kind, declared_in=lambda base: not is_from_a_library(base)).items():
@@ -133,21 +153,35 @@ def _foreign_key(key: str, own: AgentEntry, model: type[AgentSettings]) -> str |
     """What to do with a key that this agent lacks, where that is more than a matter of spelling."""
     if key in model.model_fields:
         return None
-    if issubclass(model, CodeSettings) and is_reference(own.agent) and key in _parameters(own.agent):
-        return f"is an argument of {own.agent.partition(':')[2]}. Move it under kwargs."
+    if key in _parameters(own):
+        return f"is an argument of {str(_class_of(own)).partition(':')[2]}. Move it under kwargs."
+    if key in ADVICE and model.learns:
+        return f"{ADVICE[key]}." if own.zoo else f"{ADVICE[key]}, {POINTER}"
     if owners := [name for name, agent in AGENTS.items() if key in agent.settings.model_fields]:
         return f"{own.agent} would ignore it. Remove it; it belongs to {', '.join(owners)}."
     return None
 
 
-def _parameters(class_name: str) -> list[str]:
-    kind = resolve_name(class_name)
+def _zoo_spelling(key: str, value: Any) -> str | None:
+    is_schedule = isinstance(value, str) and value.startswith("lin_")
+    if is_schedule and key == "learning_rate":
+        return f"{shorten(value)} is RL Zoo's spelling. Write a number with learning_rate_schedule: linear"
+    if is_schedule or (key == "train_freq" and isinstance(value, list)):
+        return f"{shorten(str(value))} is RL Zoo's spelling. Move it under kwargs"
+    return None
+
+
+def _parameters(own: AgentEntry) -> list[str]:
+    kind = resolve_name(name) if (name := _class_of(own)) else None
     return list(parameters_of(kind)) if isinstance(kind, type) else []
 
 
 def _validated(layers: Layers, own: AgentEntry, model: type[AgentSettings]) -> AgentSettings:
     problems = Problems()
     foreign = {key: advice for key in layers.values if (advice := _foreign_key(key, own, model))}
+    for key in ("learning_rate", "clip_range", "train_freq"):
+        if key not in foreign and (advice := _zoo_spelling(key, layers.values.get(key))):
+            foreign[key] = f"{advice}, {POINTER}"
     for key, advice in foreign.items():
         problems.add(layers.error(key, advice))
     with problems.collected():
@@ -174,13 +208,15 @@ def _settable(entry: Entry, own: AgentEntry, model: type[AgentSettings], overrid
     for key in overrides.into_kwargs():
         setting, argument, *_ = path_of(key)
         is_given = any(f"{each}.".startswith(f"{key}.") for each in given)
-        is_taken = setting == "kwargs" and is_reference(own.agent) and argument in _parameters(own.agent)
+        is_taken = setting == "kwargs" and argument in _parameters(own)
         if setting in keys and (is_given or is_taken or setting == "network_kwargs"):
             keys.append(key)
     return keys
 
 
-def resolve_agents(entry: Entry, game: ResolvedGame, task: Task, overrides: Overrides) -> Iterator[ResolvedAgent]:
+def resolve_agents(
+    entry: Entry, game: ResolvedGame, task: Task, overrides: Overrides, zoo: ZooEntry | None = None
+) -> Iterator[ResolvedAgent]:
     plain, _ = own_keys(entry, {})
     model, entry_name = _model_of(plain, entry.source), str(plain.name)
     scopes = ("", "agent", entry_name.casefold())
@@ -200,7 +236,10 @@ def resolve_agents(entry: Entry, game: ResolvedGame, task: Task, overrides: Over
     for varied in entry.variants({*set_values(), *overrides.peek(scopes, UNITS)}):
         own, given = own_keys(entry, varied | overrides.take(scopes, entry_keys))
         layers, effort = _base(own, model, game, task, entry.source)
-        layers = layers.under(entry.source, given)
+        if zoo:
+            layers = layers.under(zoo.source, zoo.agent_settings).under(entry.source, _argument_by_argument(given))
+        else:
+            layers = layers.under(entry.source, given)
         as_set = _validated(layers.under(SOURCE, set_values()), own, model)
         check_kinds(as_set, entry.source)
         unused = as_set.ignored_on(task)
@@ -210,15 +249,33 @@ def resolve_agents(entry: Entry, game: ResolvedGame, task: Task, overrides: Over
         if problem := settings.misfit(task):
             raise layers.error(problem[0], f"{own.agent} on {game.name}: {problem[1]}")
         widest_first = (("",), ("game", game.entry_name.casefold()), scopes[1:])
-        budgets = [own.budget, *map(overrides.budget, widest_first)]
+        budgets = [
+            zoo.budget if zoo and not game.has_own_budget else None,
+            own.budget,
+            *map(overrides.budget, widest_first),
+        ]
         budget = next(filter(None, reversed(budgets)), game.budget) if model.learns else Budget(steps=0)
         trials = effort if own.tuning_trials is None else own.tuning_trials
         name, sources = variant_name(entry_name, varied), sources_of_agent(settings)
         agent = Agent(name, own.agent, settings, sources, script_definitions(settings), own.start_from)
-        yield ResolvedAgent(agent, entry_name, budget, _without_folders(varied), trials, entry.source)
+        yield ResolvedAgent(
+            agent,
+            entry_name,
+            budget,
+            _without_folders(varied),
+            trials,
+            f"{entry.source}: zoo: {zoo.source}" if zoo else entry.source,
+        )
     entry.refuse_idle_keys(idle)
 
 
+def _argument_by_argument(given: dict[str, Any]) -> dict[str, Any]:
+    """So that the entry's kwargs join those beneath them, and do not replace them all."""
+    if not isinstance(kwargs := given.get("kwargs"), dict):
+        return given
+    others = {key: value for key, value in given.items() if key != "kwargs"}
+    return {f"kwargs.{name}": value for name, value in kwargs.items()} | others
+
+
 def _without_folders(varied: dict[str, Any]) -> dict[str, Any]:
-    paths = [varied[key] for key in ("start_from", "zoo") if key in varied]
-    return {key: masked(value, paths=paths) if value in paths else value for key, value in varied.items()}
+    return {key: masked(value, paths=[value]) if key == "start_from" else value for key, value in varied.items()}

@@ -11,7 +11,7 @@ from arcadelab.errors import InputError
 from arcadelab.results.privacy import leaves, masked
 from arcadelab.study.yaml_files import as_mapping
 
-_CANNOT_VARY = ("name", "game", "games", "agent", "vary", "seeds")
+_CANNOT_VARY = ("name", "game", "games", "agent", "vary", "seeds", "zoo")
 
 
 @dataclass(frozen=True)

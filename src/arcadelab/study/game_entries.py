@@ -36,6 +36,7 @@ class ResolvedGame:
     settings: GameSettings
     entry: GameEntry
     budget: Budget
+    has_own_budget: bool  # the study gave it, and not a game file or the default
     evaluation: Evaluation
     varied: dict[str, Any]
     recipes: tuple[str, ...]  # the names to look for, the most specific first
@@ -165,6 +166,7 @@ def resolve_games(
             settings=settings,
             entry=_merged([*_entries_of(files, settings), top.entry]),
             budget=next(filter(None, reversed(budgets)), Budget(steps=_DEFAULT_STEPS)),
+            has_own_budget=any(budgets[len(files) :]),
             evaluation=_evaluation(evaluations, overrides),
             varied=varied,
             recipes=(*file_names, kind),

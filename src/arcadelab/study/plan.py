@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from arcadelab.agents.registry import AGENTS
 from arcadelab.errors import InputError, Problems, suggest
@@ -22,6 +22,7 @@ from arcadelab.study.agent_entries import (
     names_as_written,
     own_keys,
     resolve_agents,
+    with_zoo_set,
 )
 from arcadelab.study.claim_entries import Cast, resolve_claims
 from arcadelab.study.entries import Entry, read_entry
@@ -35,6 +36,7 @@ from arcadelab.study.origins import check_origin, with_origin
 from arcadelab.study.overrides import SOURCE, Overrides
 from arcadelab.study.schema import MOST_RUNS, Evaluation, Options, Settle, Study
 from arcadelab.study.yaml_files import plain_mapping, read_mapping
+from arcadelab.study.zoo import ZooEntry, zoo_entry
 
 # `--set` gives these to each game and agent, so that it also outranks an entry's own.
 _SET_ELSEWHERE = {*UNITS, "evaluation"}
@@ -78,6 +80,12 @@ def make_plan(
     return Plan(planner.study, out, jobs, claims, file)
 
 
+class _Pairing(NamedTuple):
+    entry: Entry  # of an agent
+    game: ResolvedGame
+    zoo: ZooEntry | None
+
+
 class _Planner:
     """It goes on past an error for as long as it can, so that the user learns of the others too."""
 
@@ -118,7 +126,12 @@ class _Planner:
         entries = []
         for number, raw in enumerate(getattr(self.study, key), 1):
             with self._problems.collected():
-                entries.append(read_entry(raw, side, f"{source}: {side} {number}"))
+                entry = read_entry(raw, side, f"{source}: {side} {number}")
+                entries.append(
+                    with_zoo_set(entry, self._overrides)
+                    if self._overrides.sets_any(["zoo"]) and side == "agent"
+                    else entry
+                )
         return entries
 
     def templates(self) -> list[Job]:
@@ -148,20 +161,37 @@ class _Planner:
             raise InputError(f"{self._source}: games: no agent runs on any of these. Check the agents' own `games`.")
         return jobs
 
-    def _jobs_of(self, game: ResolvedGame, entries: Sequence[Entry]) -> list[Job]:
-        with self._problems.collected():
-            self._games[game.name] = open_game(game)
-        if (opened := self._games.get(game.name)) is None:
-            return []
-        agents: list[ResolvedAgent] = []
-        task = opened.probe.task
+    def _pairings(self, game: ResolvedGame, entries: Sequence[Entry]) -> list[_Pairing]:
+        """The entries that play a game, each with the game as it meets it: one of RL Zoo's may wrap it."""
+        pairings = []
         for entry in entries:
             with self._problems.collected():
                 if _plays(entry, game):
-                    agents += [_tried(each, opened) for each in resolve_agents(entry, game, task, self._overrides)]
+                    file = own_keys(entry, {})[0].zoo
+                    zoo = zoo_entry(file, self._folder, game, entry.source) if file else None
+                    pairings.append(_Pairing(entry, zoo.applied_to(game) if zoo else game, zoo))
+        # A name stands for one game, so all but the plainest are named after their agents.
+        plainest = min((each.game for each in pairings), key=lambda each: each is not game, default=game)
+        for number, each in enumerate(pairings):
+            name = f"{game.name}-{own_keys(each.entry, {})[0].name}"
+            own = plainest if each.game.settings == plainest.settings else replace(each.game, name=name)
+            pairings[number] = each._replace(game=own)
+        return pairings
+
+    def _jobs_of(self, game: ResolvedGame, entries: Sequence[Entry]) -> list[Job]:
+        pairings = self._pairings(game, entries)
+        for name, each in ({pairing.game.name: pairing.game for pairing in pairings} or {game.name: game}).items():
+            with self._problems.collected():
+                self._games[name] = open_game(each)
+        agents: list[tuple[OpenedGame, ResolvedAgent]] = []
+        for entry, played, zoo in pairings:
+            with self._problems.collected():
+                if opened := self._games.get(played.name):
+                    resolved = resolve_agents(entry, played, opened.probe.task, self._overrides, zoo)
+                    agents += [(opened, _tried(each, opened)) for each in resolved]
         with self._problems.collected():
-            _refuse_namesakes(agents)
-        return [self._job(opened, agent) for agent in agents]
+            _refuse_namesakes(agent for _, agent in agents)
+        return [self._job(opened, agent) for opened, agent in agents]
 
     def _job(self, opened: OpenedGame, agent: ResolvedAgent) -> Job:
         game = opened.resolved
@@ -211,8 +241,8 @@ class _Planner:
             agent_entries = plain._entries("agents")
             for entry in plain._entries("games"):
                 for game in resolve_games(entry, plain.study, self._source, self._folder, Overrides()):
-                    playing = [each for each in agent_entries if _plays(each, game)]
-                    contenders += [(game.name, name) for each in playing for name in names_as_written(each)]
+                    pairings = plain._pairings(game, agent_entries)
+                    contenders += [(each.game.name, name) for each in pairings for name in names_as_written(each.entry)]
         return contenders
 
     def seeds_of(self, template: Job) -> Sequence[int]:

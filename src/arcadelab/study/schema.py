@@ -183,6 +183,8 @@ class AgentEntry(Budgeted):
     """`false` starts from the agent's defaults; a name starts from that recipe file in place of the game's."""
     games: Annotated[list[Name], Field(min_length=1), BeforeValidator(_as_list)] | None = None
     """Run only on the study's games with these names."""
+    zoo: Annotated[str, Field(min_length=1, max_length=4000)] | None = None
+    """One of RL Zoo's hyperparameter files. The stock class is trained with the file's entry for the game."""
     start_from: Annotated[str, Field(min_length=1, max_length=4000)] | None = None
     """Begin with the weights of OUT/runs/GAME/AGENT, seed by seed, or with those of one run or built-in model."""
     tuning_trials: int | None = Field(default=None, ge=0)

@@ -92,12 +92,16 @@ def parse_yaml(text: str | bytes, source: str) -> Any:
 
 def read_mapping(path: Path) -> dict[str, Any]:
     """The file's top-level mapping, with its keys in lower case."""
+    return as_mapping(read_yaml(path), str(path))
+
+
+def read_yaml(path: Path) -> Any:
     try:
         with path.open("rb") as file:
             text = file.read(LARGEST_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
-    return as_mapping(parse_yaml(text, str(path)), str(path))
+    return parse_yaml(text, str(path))
 
 
 def plain_mapping(values: Mapping[str, Any], source: str) -> dict[str, Any]:

@@ -33,7 +33,7 @@ _NOT_IN_AN_ENTRY = {
     "vary": "a search varies settings through its space. Move them there.",
     "games": "a search has one game. Remove it.",
 }
-_CHOOSES_THE_SETTINGS = {"agent": "recipe", "game": "pixels"}
+_CHOOSES_THE_SETTINGS = {"agent": {"recipe", "zoo", "start_from"}, "game": {"pixels"}}
 
 
 @dataclass(frozen=True)
@@ -195,7 +195,7 @@ def _agent_entries(raws: list[Any], source: str) -> list[dict[str, Any]]:
 def _pinned(given: Overrides, recipe: Job, side: str) -> dict[str, Any]:
     """What `--set` fixes of the agent's settings or of the game's."""
     settings, name = settings_of(recipe, side), getattr(recipe, side).name
-    keys = type(settings).model_fields.keys() - settings.ignored().keys() | {_CHOOSES_THE_SETTINGS[side]}
+    keys = type(settings).model_fields.keys() - settings.ignored().keys() | _CHOOSES_THE_SETTINGS[side]
     held = {key for key in given.into_kwargs() if settings.holds(key)}  # the recipe has taken those that are its own
     unscoped = keys - {"kwargs"} if side == "agent" else keys  # a bare `kwargs` is the game's
     return given.peek([""], unscoped | held) | given.peek((side, name.casefold()), keys)
