@@ -157,9 +157,10 @@ def test_imports_register_a_game_before_its_name_is_looked_up():
     assert "own_wrappers" in planned(game="RegisteredLate-v0", imports=["own_wrappers:register"]).game.sources.code
 
 
-@pytest.mark.parametrize("names", [{"imports": ["planted"]}, {"wrappers": [{"wrapper": "planted:Shaped"}]}])
+@pytest.mark.parametrize("names", [{"Imports": ["planted"]}, {"wrappers": [{"wrapper": "planted:Shaped"}]}])
 def test_a_stored_run_imports_nothing_without_trust(tmp_path, monkeypatch, names):
     folder = finish(one_job(tmp_path, "CartPole-v1", "random"))
+    assert StoredRun(folder).evaluate(1)
     (tmp_path / "planted.py").write_text("raise SystemExit('it ran')")
     monkeypatch.syspath_prepend(tmp_path)
     record = read_record(folder)

@@ -133,12 +133,13 @@ def _is_for_the_agent(text: str) -> bool:
 def _risk_of(game: GameRecord) -> str | None:
     """What playing it would do that a stranger's run must not do unasked."""
     module, names_a_module, _ = game.kind.partition(":")
-    named = {key: game.settings[key] for key in ("imports", "wrappers") if game.settings.get(key)}
-    if names := [repr(name) for key, name in leaves(named, "") if "kwargs" not in key.split(".")]:
-        return f"runs the code of {', '.join([repr(module)] * bool(names_a_module) + names):.300}"
+    given = {key.strip().casefold(): value for key, value in game.settings.items() if value}  # as settings read them
+    if named := [given[key] for key in ("imports", "wrappers") if key in given]:
+        names = [repr(name) for key, name in leaves(named, "") if "kwargs" not in key.split(".")]
+        return f"runs the code of {', '.join([repr(module), *names] if names_a_module else names):.300}"
     if names_a_module:
         return f"imports the module {module!r}"
-    return "passes its kwargs to the environment" if named or game.settings.get("kwargs") else None
+    return "passes its kwargs to the environment" if "kwargs" in given else None
 
 
 class RawPolicy:
