@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from arcadelab.stats.aggregates import pooled_interquartile_mean, probability_of_improvement
+from arcadelab.stats.aggregates import MEASURES, pooled_interquartile_mean, probability_of_improvement
 from arcadelab.stats.differences import Sample, is_settled, welch
 from arcadelab.stats.intervals import Estimate, Floats, interquartile_mean, mean_interval, rate_interval, run_variance
 
@@ -76,6 +76,14 @@ def pooled_coverage(draw: Draw, seeds: int, studies: int, game_means: Sequence[f
     return _covered(Estimate(*np.transpose(found)), truth)
 
 
+def measure_coverage(name: str, draw: Draw, seeds: int, studies: int, games: int = 26) -> float:
+    """On games like Atari's: means from far below human to far above, each with a spread of 30% of its mean."""
+    rng, means = _generator(), np.geomspace(0.05, 5, games)[:, None]
+    truth = MEASURES[name](list(means * (1 + 0.3 * draw(rng, (games, LARGE // 10))))).value
+    found = [MEASURES[name](list(means * (1 + 0.3 * draw(rng, (games, seeds))))) for _ in range(studies)]
+    return _covered(Estimate(*np.transpose(found)), truth)
+
+
 def improvement_coverage(draw: Draw, seeds: int, studies: int) -> float:
     rng, leads = _generator(), np.array(GAME_MEANS)[:, None] / 2
     truth = float(np.mean(leads + draw(rng, (len(leads), LARGE)) > draw(rng, (len(leads), LARGE))))
@@ -105,6 +113,11 @@ def main() -> None:
         ["Success rate covered", *(f"{seeds} seeds" for seeds in SEEDS)],
         ([name, *(rate_coverage(each, seeds, 20_000) for seeds in SEEDS)] for name, each in WIN_CHANCES.items()),
     )
+    print_tables_across_games()
+
+
+def print_tables_across_games() -> None:
+    cases = [(name, draw, seeds) for name, draw in SCORES.items() for seeds in SEEDS]
     _print_table(
         ["Scores", "Seeds", "IQM covered, 4 games", "IQM covered, 2 games", "Probability of improvement covered"],
         (
@@ -115,6 +128,14 @@ def main() -> None:
                 improvement_coverage(draw, seeds, 2000),
             ]
             for name, draw, seeds in cases
+        ),
+    )
+    _print_table(
+        ["Scores, 26 games", "Seeds", *MEASURES],
+        (
+            [name, seeds, *(measure_coverage(measure, draw, seeds, 500) for measure in MEASURES)]
+            for name, draw, seeds in cases
+            if seeds < 10
         ),
     )
 

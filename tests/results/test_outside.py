@@ -53,6 +53,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
         ("agent,seed,score\na,0,1,5\n", "line 2: column 4 has a cell but no title"),
         ("agent,seed,score\na,0,1\n,1,2\n", "line 3: agent is empty"),
         ("agent,episode,score\na,0,1\na,1,2\n", "a row may not be a run"),
+        ("agent,level,score\na,x,1\na,y,2\n", "with a column 'level' and none for the seed"),
         ("seed,ppo,dqn\n0,1,2\nMean,1,2\n", "line 3: 'Mean' is a summary"),
         ("seed,ppo,std\n0,1,2\n", "'std' does not look like one"),
         ("maze,ppo,0,1\nmaze,ppo,1,2\n", "has no header"),

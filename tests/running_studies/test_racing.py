@@ -218,3 +218,10 @@ def test_the_terminal_follows_the_race_and_an_export_keeps_its_verdict(pool):
 def test_bad_input_is_refused(pool, changes, message):
     with pytest.raises(InputError, match=message):
         run(**changes)
+
+
+def test_run_prints_its_verdict_before_it_draws(pool, monkeypatch):
+    Path("study.yaml").write_text(json.dumps(STUDY | {"steps": 2000, "seeds": 3}))
+    monkeypatch.setattr(build, "figure_files", lambda figure: print("a figure") or {".png": b""})
+    text = CliRunner().invoke(app, ["run", "study.yaml"], catch_exceptions=False).stdout
+    assert text.index(pd.read_csv("results/study/verdicts.csv").text[0][:25]) < text.index("a figure")

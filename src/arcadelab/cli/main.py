@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` is quick."""
 
+import gc
 import io
 import shlex
 import signal
@@ -259,6 +260,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # the default of 700 spends a tenth of a report's time on finding no garbage
     for number in stop_signals():
         signal.signal(number, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a character of a name or a verdict

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,5 +55,5 @@ def last_tenth(steps: Floats, scores: Floats) -> float:
 
 
 def spelling(name: str) -> str:
-    """The same for names that differ only in letter case, spaces and underscores."""
-    return re.sub(r"(?<!\d)[\s_]+|[\s_]+(?!\d)", "", name.casefold())
+    """The same for names that differ only in letter case, spaces, underscores or the width of their letters."""
+    return re.sub(r"(?<!\d)[\s_]+|[\s_]+(?!\d)", "", normalize("NFKC", name).casefold().rstrip("."))

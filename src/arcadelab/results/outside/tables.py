@@ -71,12 +71,11 @@ def _seeds(sheet: Sheet, found: dict[str, str], others: list[str]) -> pd.Series 
         if all(label.isdecimal() and len(label) < 40 for label in whole.values()):
             return labels.map({label: int(digits) for label, digits in whole.items()})
         return labels
-    for title in others:
-        name = columns.plain(title)
-        if "step" not in found and (columns.WITHIN_A_RUN.fullmatch(name) or columns.STATISTIC.fullmatch(name)):
+    for title in others if "score" in found and "step" not in found else ():
+        if not columns.OTHER_MEASURE.fullmatch(columns.plain(title)) and sheet.cells[title].nunique() > 1:
             raise InputError(
                 f"{sheet.place}: with a column '{title}' and none for the seed, a row may not be a run. "
-                "Give a row for each seed, with the columns agent, seed and score, and step for a curve."
+                "Name that column game, agent, seed or step, or delete it."
             )
     return None
 
@@ -100,7 +99,7 @@ def _stacked(sheet: Sheet, rows: pd.DataFrame, agents: list[str]) -> pd.DataFram
     """An empty cell is a seed that the agent does not have."""
     stacked = pd.concat([rows.assign(agent=agent) for agent in agents])
     cells = pd.concat([sheet.cells[agent] for agent in agents])
-    stacked["score"] = numbers(sheet, cells, "with no column named 'score', each holds an agent's scores, but one")
+    stacked["score"] = numbers(sheet, cells, "every other column is taken for an agent, and a score")
     return stacked[(texts(cells) != "").to_numpy()]
 
 
@@ -130,7 +129,7 @@ def _without_curves(sheet: Sheet, rows: pd.DataFrame, reading: Reading) -> list[
 def _with_curves(sheet: Sheet, rows: pd.DataFrame, reading: Reading) -> list[OutsideRun]:
     if (lost := rows["score"].notna() & ~(rows["step"] >= 0)).any():
         raise InputError(f"{sheet.at(lost.idxmax())}: the step is empty or negative. Correct it, or delete the row.")
-    rows = _in_seed_order(rows)
+    rows = _in_seed_order(rows[rows["step"].notna()])
     rows = rows.assign(run=rows.groupby(_RUN, sort=False, dropna=False).ngroup().to_numpy())
     firsts = rows.drop_duplicates("run")
     points = rows[rows["score"].notna()].sort_values(["run", "step"])
