@@ -221,7 +221,7 @@ def test_bad_input_is_refused(pool, changes, message):
 
 
 def test_run_prints_its_verdict_before_it_draws(pool, monkeypatch):
-    Path("study.yaml").write_text(json.dumps(STUDY | {"steps": 2000, "seeds": 3}))
+    Path("study.yaml").write_text(json.dumps(STUDY | {"steps": 2000}))
     monkeypatch.setattr(build, "figure_files", lambda figure: print("a figure") or {".png": b""})
     text = CliRunner().invoke(app, ["run", "study.yaml"], catch_exceptions=False).stdout
     assert text.index(pd.read_csv("results/study/verdicts.csv").text[0][:25]) < text.index("a figure")

@@ -49,7 +49,7 @@ def time_taken(seconds: float) -> str:
     if not math.isfinite(seconds):
         return MISSING
     amount, unit = (
-        (seconds / 3600, "h") if seconds >= 5400 else (seconds / 60, "min") if seconds >= 100 else (seconds, "s")
+        (seconds / 3600, "h") if seconds >= 5400 else (seconds / 60, "min") if seconds >= 60 else (seconds, "s")
     )
     return f"{amount:.1f} {unit}" if amount < 10 else f"{amount:.0f} {unit}"
 

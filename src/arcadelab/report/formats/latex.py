@@ -1,6 +1,6 @@
 """Tables for a paper. They need the booktabs package."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from arcadelab.report.blocks import Column, Table
 from arcadelab.report.wording import MINUS, MISSING, one_line
@@ -18,7 +18,7 @@ _ESCAPES = str.maketrans(
         MISSING: "--",
     }
 )
-_LONGEST_UNWRAPPED = 50  # characters
+_LONGEST_UNWRAPPED = 40  # characters
 
 
 def escape(text: str) -> str:
@@ -28,7 +28,7 @@ def escape(text: str) -> str:
 
 
 def table_latex(table: Table) -> str:
-    alignment = "".join(map(_alignment, table.columns))
+    alignment = _alignment(table.columns)
     lines = [
         f"% {one_line(table.title)}. {one_line(table.note)}".rstrip(),
         rf"\begin{{tabular}}{{{alignment}}}",
@@ -42,11 +42,13 @@ def table_latex(table: Table) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _alignment(column: Column) -> str:
-    if column.is_numeric:
-        return "r"
-    longest = max(map(len, column.texts), default=0)
-    return r"p{0.5\linewidth}" if longest > _LONGEST_UNWRAPPED else "l"
+def _alignment(columns: Sequence[Column]) -> str:
+    """The columns of long text wrap, and share half the line."""
+    wraps = [not each.is_numeric and max(map(len, each.texts), default=0) > _LONGEST_UNWRAPPED for each in columns]
+    return "".join(
+        rf"p{{{0.5 / sum(wraps):.2f}\linewidth}}" if wrapped else "r" if column.is_numeric else "l"
+        for column, wrapped in zip(columns, wraps, strict=True)
+    )
 
 
 def _row(cells: Iterable[str]) -> str:

@@ -22,6 +22,7 @@ _STYLE: dict[Any, Any] = {
     "axes.grid": True,
     "axes.grid.axis": "y",
     "grid.alpha": 0.3,
+    "lines.markeredgewidth": 0.4,
     "legend.frameon": False,
     "legend.fontsize": "small",
 }
