@@ -156,11 +156,12 @@ def test_fixed_seeds_count_the_runs_that_a_stopped_race_began_ahead(pool):
     assert set(fixed) <= set(folders("out"))
 
 
-def test_a_lead_over_an_agent_that_never_finished_says_so(pool):
+def test_an_agent_whose_only_rival_never_finished_is_no_leader(pool):
     pool.fails = lambda job: job.agent.name == "dqn"
     with pytest.warns(RuntimeWarning, match="failed: NaN"):
         _, verdict = run(agents=["dqn", "a2c"])
-    assert "a2c leads after 3 seeds (every run of dqn failed)" in verdict.text
+    assert verdict.outcome == "unsettled"
+    assert "only a2c finished, so no lead is shown (every run of dqn failed)" in verdict.text
 
 
 def test_a_dry_run_counts_the_seeds_of_claims_and_no_training_for_a_new_test(pool):

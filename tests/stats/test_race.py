@@ -110,7 +110,9 @@ def test_failed_runs_cannot_help():
     assert (found.dropped["a"].reason, found.used["a"]) == ("failed", 3)
 
 
-@pytest.mark.parametrize("agents", [{}, {"a": [1, 2, 3]}, {"a": [NAN] * 3, "b": [np.inf] * 3}])
+@pytest.mark.parametrize(
+    "agents", [{}, {"a": [1, 2, 3]}, {"a": [NAN] * 3, "b": [np.inf] * 3}, {"a": [NAN] * 3, "b": [1, 2, 3]}]
+)
 def test_a_race_with_nothing_to_compare_ends(agents):
     found = race(agents)
     assert (found.outcome, found.wanted) == ("unsettled", {})

@@ -25,6 +25,8 @@ def _among_those_left(race: Race, max_seeds: int) -> str:
     if race.outcome == "tie":
         margin = spell(race.looks[-1].margin)
         return f"{listed(race.left, most=6)} tie within {margin} after {seeds}; choose {recommendation(race)}"
+    if not others:
+        return f"only {first} finished, so no lead is shown"
     reason = f"the limit of {seeds}" if race.used[first] >= max_seeds else f"{seeds}, as more would hardly settle it"
     gap = spell(race.difference(first, others[0]))
     return f"not settled between {listed(race.left, most=6)} at {reason}; {first} is ahead of {others[0]} by {gap}"
@@ -47,7 +49,7 @@ def place_in(race: Race, name: str) -> str:
         return f"out after {counted(race.used[name], 'seed')}: {_reason(drop)}"
     if race.outcome == "tie":
         return "tied, and recommended" if name == race.recommended else "tied"
-    if len(race.used) == 1:
+    if race.outcome != "leader" and len(race.left) == 1:
         return "without a rival"
     return {"leader": "leader", "unsettled": "not settled", "open": "in"}[race.outcome]
 

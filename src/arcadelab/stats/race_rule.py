@@ -79,12 +79,13 @@ def _look(games: Any, entered: Flags, evidence: Evidence, margin: Floats, level:
     beaten = (least_lead > 0).any(axis=1)
     # Two rivals seldom both get ahead by luck, and the leader must still beat or outlast them, so less proof will do.
     outnumbered = (ahead.sum(axis=1) >= 2) & short
-    left = entered & ~beaten & ~outnumbered & (evidence.finished.seeds > 0)
+    scored = entered & (evidence.finished.seeds > 0)
+    left = scored & ~beaten & ~outnumbered
 
     close_enough = least_lead >= -margin[:, None, None]
     within_margin = left & (close_enough | ~_pairs(left)).all(axis=2) & (margin[:, None] > 0)
     count = left.sum(axis=1)
-    leader = (count == 1) & (entered.shape[1] > 1)
+    leader = (count == 1) & (scored.sum(axis=1) > 1)  # a rival that only crashed was not beaten
     tie = (count > 1) & (within_margin == left).all(axis=1)
     unsettled = (count < 2) | (level == last) | _hopeless(evidence.counted, left, margin, level, last)
     outcome = np.select([leader, tie, unsettled], ["leader", "tie", "unsettled"], "open")
