@@ -102,3 +102,17 @@ def test_a_confirmation_can_race(lab, test, gamma, words):
     assert best_job(lab).agent.settings.gamma == gamma
     assert words in verdict
     assert {job.seed for job in lab.submitted if job.test and job.agent.settings.gamma == 0.8} == {2000, 2001, 2002}
+
+
+def test_set_reaches_a_confirmations_margin(lab):
+    plan = lab.plan(["confirm.seeds=auto", "confirm.settle.margin=2"], confirm={"settle": {"max_seeds": 6}})
+    assert plan.search.confirm.settling.model_dump() == {"max_seeds": 6, "margin": 2.0}
+
+
+def test_a_race_goes_on_from_a_fixed_confirmation_and_outlasts_a_recipe_that_fails(lab):
+    lab.skill = by_gamma(search=(10, 90, 50), validation=(Outcome("diverged", "NaN"), 20, 50), test=(10, 90, 50))
+    lab.search(**GAMMAS)
+    lab.submitted.clear()
+    lab.search(["confirm.seeds=auto"], **GAMMAS)
+    assert best_job(lab).agent.settings.gamma == 0.9
+    assert {job.agent.settings.gamma for job in lab.submitted} == {0.99}

@@ -149,14 +149,16 @@ def _refuse_idle_run(job: Job, source: str) -> None:
 def _checked(values: dict[str, Any], source: str, overrides: Sequence[str]) -> tuple[Search, dict[str, Any], list[str]]:
     """The search, the dimensions that `--set` gives, and the rest of `--set`, which is for its games and agents."""
     Overrides(overrides)  # refuses a repeated key
-    own: dict[str, dict[str, Any]] = {"": {}, "confirm": {}, "space": {}}
+    own: dict[str, dict[str, Any]] = {"": {}, "confirm": {}, "confirm.settle": {}, "space": {}}
     rest = []
     for text in overrides:
         each = parse_override(text)
         scope, _, side = each.scope.partition(".")
         if each.label == "games":
             raise InputError(f"{SOURCE}: games: a search has one game. Did you mean 'game'?")
-        if scope in ("confirm", "space") or each.label in {*Search.model_fields, "agents"}:
+        if each.scope == "confirm.settle":
+            own[each.scope][each.key] = each.value
+        elif scope in ("confirm", "space") or each.label in {*Search.model_fields, "agents"}:
             own[scope][f"{side}.{each.key}" if side else each.key] = each.value
         else:
             rest.append(text)
@@ -166,9 +168,11 @@ def _checked(values: dict[str, Any], source: str, overrides: Sequence[str]) -> t
                 raise InputError(f"{origin}: agents: agent is set too. Keep one.")
             level["agent"] = level.pop("agents")
     layers = Layers(source, values).under(SOURCE, own[""])
-    if own["confirm"]:
-        confirm = as_mapping(layers.values.get("confirm", {}), f"{source}: confirm")
-        layers = layers.under(SOURCE, {"confirm": confirm | own["confirm"]})
+    if own["confirm"] or own["confirm.settle"]:
+        confirm = as_mapping(layers.values.get("confirm", {}), f"{source}: confirm") | own["confirm"]
+        if settle := own["confirm.settle"]:
+            confirm["settle"] = as_mapping(confirm.get("settle", {}), f"{source}: confirm.settle") | settle
+        layers = layers.under(SOURCE, {"confirm": confirm})
     return layers.validate(Search), own["space"], rest
 
 
