@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
@@ -15,6 +16,7 @@ from arcadelab.stats.contenders import Contender
 from arcadelab.stats.race import Race
 from arcadelab.stats.settling import ended_runs
 
+_WIDTH = 0.3  # in seeds, that the agents are spread over
 _CAPTION = (
     "A line is an agent's mean over its seeds so far, and a dot is that seed's score. A cross is where it went out."
 )
@@ -31,12 +33,13 @@ def plot(comparison: Comparison) -> Iterator[Figure]:
 
 
 def _draw(race: Race, contenders: Sequence[Contender], axis: str, axes: Axes) -> None:
-    for each in contenders:
+    for place, each in enumerate(contenders):
         style = style_of(each)
+        shift = _WIDTH * ((place + 0.5) / len(contenders) - 0.5)  # so that equal scores do not hide each other
         scores = [run.score for run in ended_runs(each)[: race.used[each.name]]]
-        axes.plot(range(1, len(scores) + 1), scores, "o", color=style.colour, markersize=2.6, alpha=0.4, mew=0)
+        axes.plot(np.arange(len(scores)) + 1 + shift, scores, "o", color=style.colour, markersize=2.6, alpha=0.4, mew=0)
         looks = [look for look in race.looks if each.name in look.means]
-        seeds, means = [look.seeds for look in looks], [look.means[each.name].value for look in looks]
+        seeds, means = [look.seeds + shift for look in looks], [look.means[each.name].value for look in looks]
         if not looks:
             continue
         axes.plot(seeds, means, color=style.colour, linestyle=style.dashes)
