@@ -16,6 +16,7 @@ from arcadelab.results.record import RunRecord, Sources
 TEST_SETTINGS = ("evaluation.test_episodes", "evaluation.deterministic")
 TIMED_STEPS = "steps"  # those that a budget of CPU time was turned into
 ORIGIN = "start_from"  # a digest of the weights that it began with
+NAMED_IN_CODE = "file."  # begins the key of a data file that no setting names
 _ABSENT = "left out"
 _MOST_CHANGES_SHOWN = 3
 
@@ -40,7 +41,7 @@ class Change:
         if self.key == ORIGIN:
             return "the weights that it starts from have changed"
         if self.is_data:
-            return f"the data in {self.key} has changed"
+            return f"the data in {self.key.removeprefix(NAMED_IN_CODE)} has changed"
         if is_withheld(self.before) or is_withheld(self.now):
             return f"{self.key} has changed"
         return f"{name if part == 'package' else self.key} was {self.before} and is now {self.now}"
@@ -66,7 +67,9 @@ class Identity:
         code |= {"code.its registration": sources.registration} if sources.registration else {}
         code |= {f"agent-code.{module}": digest for module, digest in agent.code.items()}
         packages = {f"package.{name}": version for name, version in (sources.packages | agent.packages).items()}
-        files = {key: digest for key, digest in self._files.items() if key in self.settings}
+        files = {
+            key: digest for key, digest in self._files.items() if key in self.settings or key.startswith(NAMED_IN_CODE)
+        }
         return self.settings | files | code | packages
 
     @property

@@ -51,7 +51,7 @@ class Sources(BaseModel):
     """What decides a game or an agent beside its settings."""
 
     code: dict[str, str] = {}  # a digest of each of the user's modules
-    files: dict[str, str] = {}  # a digest of each data file, by the setting that names it
+    files: dict[str, str] = {}  # a digest of each data file, by the setting that names it or by its own name
     packages: dict[str, str] = {}  # the version of each package that provides the game
     registration: str = ""  # a digest of what `gymnasium.register` was told, for an id without a module
     of_wrappers: list[str] = []  # the modules, files and packages above that only the study's wrappers bring

@@ -13,7 +13,7 @@ from arcadelab.results.record import RunRecord, Sources
 from arcadelab.settings import Settings
 from arcadelab.study.code_digests import SCRIPT, digest, distributions_of, module_digests, users_file
 from arcadelab.study.script_code import ScriptCode
-from arcadelab.study.sources import data_digests, named_files, sources_now
+from arcadelab.study.sources import data_digests, named_files, names_an_output, sources_now
 
 
 def script_definitions(settings: AgentSettings) -> dict[str, Any]:
@@ -35,7 +35,8 @@ def sources_of_agent(settings: AgentSettings) -> Sources | None:
         each for each in providers - {SCRIPT} if each.partition(".")[0] not in LIBRARIES and not users_file(each)
     ]
     packages = {name: version(name) for module in sorted(published) for name in distributions_of(module)}
-    found = Sources(code=code, files=data_digests(named_files(settings, "agent")), packages=packages)
+    data = {key: path for key, path in named_files(settings, "agent").items() if not names_an_output(key)}
+    found = Sources(code=code, files=data_digests(data), packages=packages)
     return None if found == Sources() else found
 
 

@@ -12,10 +12,12 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.metadata import distribution, packages_distributions
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
+from pkgutil import iter_modules
 from typing import Any
 
 SCRIPT = "__main__"
 _ENTRY_POINT = re.compile(r"([A-Za-z_][\w.]*):[\w./-]+")
+_ANY = "*"  # the part of a module's name that is chosen as the game runs
 _IMPORTING_CALLS = ("import_module", "__import__")
 
 
@@ -89,6 +91,9 @@ def module_digests(roots: Iterable[str]) -> dict[str, str]:
     waiting, seen = list(roots), set()
     while waiting:
         module = waiting.pop()
+        if module.endswith(_ANY):
+            waiting += _modules_starting(module.removesuffix(_ANY))
+            continue
         if module not in seen and (path := users_file(module)):
             package = module if path.stem == "__init__" else module.rpartition(".")[0]
             digests[module], imports = _read_module(path.read_bytes(), path.suffix, package)
@@ -99,16 +104,29 @@ def module_digests(roots: Iterable[str]) -> dict[str, str]:
     return dict(sorted(digests.items()))
 
 
+def _modules_starting(start: str) -> list[str]:
+    package, dot, first_letters = start.rpartition(".")
+    spec = _locate(package) if package else None
+    folders = list(spec.submodule_search_locations or ()) if spec else [str(Path.cwd())] * (not dot)
+    return [f"{package}{dot}{each.name}" for each in iter_modules(folders) if each.name.startswith(first_letters)]
+
+
 @lru_cache(maxsize=1024)
 def _read_module(content: bytes, suffix: str, package: str) -> tuple[str, tuple[str, ...]]:
-    try:
-        tree = ast.parse(content) if suffix == ".py" else None
-    except SyntaxError:  # importing it says so, if the game ever does
-        tree = None
+    tree = game_part(content) if suffix == ".py" else None
     if tree is None:
         return digest(content), ()
-    tree.body = [statement for statement in tree.body if not _runs_only_as_a_script(statement)]
     return digest(repr(_shape(tree))), tuple(name for node in ast.walk(tree) for name in _imports(node, package))
+
+
+def game_part(source: bytes) -> ast.Module | None:
+    """What an import of the module runs."""
+    try:
+        tree = ast.parse(source)
+    except SyntaxError:  # importing it says so, if the game ever does
+        return None
+    tree.body = [statement for statement in tree.body if not _runs_only_as_a_script(statement)]
+    return tree
 
 
 def _runs_only_as_a_script(statement: ast.stmt) -> bool:
@@ -143,5 +161,8 @@ def _imports(node: ast.AST, package: str) -> Iterator[str]:
         case ast.Call(func=function, args=[ast.Constant(value=str(name)), *_]):
             if ast.unparse(function).endswith(_IMPORTING_CALLS):
                 yield name
+        case ast.Call(func=function, args=[ast.JoinedStr(values=[ast.Constant(value=str(start)), *_]), *_]):
+            if ast.unparse(function).endswith(_IMPORTING_CALLS):
+                yield f"{package * start.startswith('.')}{start}{_ANY}"
         case ast.Constant(value=str(text)) if named := module_named_in(text):
             yield named

@@ -1,5 +1,6 @@
 """A game once it has been tried out: what the plan has learned of it, and what it is made from."""
 
+import time
 from dataclasses import dataclass
 
 from arcadelab.envs.registry import GAMES
@@ -26,11 +27,12 @@ class OpenedGame:
 
 def open_game(resolved: ResolvedGame) -> OpenedGame:
     before = {key: (path, stamp(path)) for key, path in named_files(resolved.settings).items()}
+    played_at = time.time()
     found = probe(resolved)
     # What the game has just written to is its output, and no part of what it is.
     data = {key: path for key, (path, earlier) in before.items() if path.exists() and stamp(path) == earlier}
     try:
-        sources = sources_of(resolved.kind, found.settings, found.definitions, found.spec, data)
+        sources = sources_of(resolved.kind, found.settings, found.definitions, found.spec, data, played_at)
     except OSError as error:
         raise InputError(f"{resolved.source}: cannot read {error.filename} ({error.strerror}). Check it.") from None
     return OpenedGame(resolved, found, Game(resolved.name, resolved.kind, found.settings, sources, found.spec))
