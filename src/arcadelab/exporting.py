@@ -65,7 +65,7 @@ def _export_folder(out: Path, runs: Sequence[RunFiles]) -> OutputFolder:
     earlier = find_runs(out) if out.is_dir() else []
     for run in earlier:
         if identity_of(run.record).of_training.key not in by_key or run.size(WORKER_LOG) is not None:
-            raise InputError(f"{run.folder}: holds another run. Choose another --out, or delete {out}.")
+            raise InputError(f"{run.folder}: holds another run. Choose another --out, or move the runs in {out} away.")
     paths = [run.folder / name for run in earlier for name in (RECORD, MODEL, *FOR_A_REPORT)]
     names = [path.relative_to(out).as_posix() for path in paths]
     folder = OutputFolder(out, "export", from_format_1=[*names, SUMMARY, CLAIMS] if earlier else [])

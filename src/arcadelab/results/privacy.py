@@ -17,8 +17,13 @@ from arcadelab.results.record import RunRecord
 
 _STAND_IN = re.compile(r"(?:^|@)withheld-[0-9a-f]{6}$")
 _SECRET_WORDS = "secret|passw(?:or)?d|passphrase|credential|authorization|cookie|api_?key|webhook"
-_SECRET_ENDINGS = "keys?|tokens?|pass|pwd?|auth|login|sig|signature|dsn|session|licen[sc]e|pin"
-_SECRET_NAME = re.compile(rf"{_SECRET_WORDS}|(?:^|_)(?:{_SECRET_ENDINGS})(?:_id|_\d+)?$|(?:key|token)$")
+_SECRET_ENDINGS = "keys?|tokens?|pass|pwd?|auth|login|sig|signature|dsn|session|licen[sc]e|pin|pat|app_?id"
+_SECRET_NAME = re.compile(
+    rf"{_SECRET_WORDS}|(?:^|_)(?:{_SECRET_ENDINGS})(?:_id|_\d+|_value|_str|_string)?$|(?:key|token)$"
+    r"|(?:^|_)(?:creds?|bearer|jwt|oauth2?)(?:_|$)"
+)
+_NAMES_A_COUNT = re.compile(r"(?:max|min|n|num)_")
+_NAMES_A_PLACE = re.compile(r"(?:dir|directory|folder|path|file|root)s?$", re.I)
 # The value is only looked at, since it may hold another assignment.
 _ASSIGNMENT = re.compile(r"""(?<![\w-])([\w-]{1,80})["']?\s*[:=]\s*["']?(?=([^\s,;&"'}\])]{1,4000}))""")
 _SECRET_SHAPE = re.compile(
@@ -27,9 +32,15 @@ _SECRET_SHAPE = re.compile(
     r"|\b(?:AKIA|AIza|eyJ)[\w.-]{12,}"
     r"|\b(?:Bearer|Basic) [\w.~+/=-]{6,}"
 )
+# Under any name: a long run of letters and digits with several changes between them, as generated keys are.
+_GENERATED = re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z\d]{20})(?:[A-Za-z]*\d+[A-Za-z]){3}[A-Za-z\d]*")
+_FLAG_AND_VALUE = re.compile(r"(?<!\S)--([\w-]{1,80}) +(?=([^\s-]\S{0,4000}))")
 _FOLDER_NAME = r"""[^\s\\/'"](?:[^\\/'"\n]{0,200}?[^\s\\/'"])?"""  # it may hold spaces
-_ROOT = r"""(?:(?<![^\s'"=(\[{,;])(?:~[\w.-]*|\.\.|[A-Za-z]:)?[\\/]+|(?<=:)///+)"""
+_ROOT = r"""(?:(?<![^\s'"=(\[{,;])(?:~[\w.-]*|\.\.|[A-Za-z]:)?[\\/]+|(?<=:)///+|(?<=\w\w:)/(?=[^\s/]+/))"""
 _FOLDERS = re.compile(rf"{_ROOT}(?:{_FOLDER_NAME}[\\/]+)*(?=[^\s\\/])")
+_HOME = re.compile(r"""(?:/home|/Users|[A-Za-z]:\\+Users)[\\/]+[^\s\\/'"]+[\\/]*(?=['"]|\s*$)""")
+# With no root, a path shows by its start or by a file's suffix. `BTC/USD` and `ALE/Pong-v5` have neither.
+_RELATIVE_PATH = re.compile(r"(?:\.|\$\{?\w+\}?|%\w+%)[\\/]\w.*|[\w. -]+[\\/].*\.[A-Za-z]\w{0,7}|(?:s3|gs|hdfs)://.+")
 # Paths and ids that begin so are the same in everyone's project.
 _OURS = ("envs/", "experiments/", "tuning/", "results/", "ALE/", "arcadelab/")
 _SHORTEST_NUMERIC_SECRET = 1000  # a smaller number under a name such as `keys` counts things
@@ -65,14 +76,15 @@ def masked(value: Any, name: str = "", paths: Collection[str] = (), *, in_secret
         return value
     if in_secret or _without_credentials(value) != value:
         return _for_credential(value)
-    if _FOLDERS.search(value) or (value in paths and len(PureWindowsPath(value).parts) > 1):
+    is_a_path = value in paths or _RELATIVE_PATH.fullmatch(value) or _NAMES_A_PLACE.search(name)
+    if _FOLDERS.search(value) or (is_a_path and len(PureWindowsPath(value).parts) > 1):
         return _for_path(value)
-    return value
+    return _for_credential(value) if _GENERATED.search(value) else value
 
 
 def _is_secret_name(name: str) -> bool:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", "_", name).strip("_").casefold()
-    return _SECRET_NAME.search(words) is not None
+    return _SECRET_NAME.search(words) is not None and not _NAMES_A_COUNT.match(words)
 
 
 @lru_cache(maxsize=1024)
@@ -89,7 +101,8 @@ def _for_path(text: str) -> str:
 
 def _without_credentials(text: str) -> str:
     text = _SECRET_SHAPE.sub("withheld", text)
-    for assignment in reversed(list(_ASSIGNMENT.finditer(text))):
+    assignments = [*_ASSIGNMENT.finditer(text), *_FLAG_AND_VALUE.finditer(text)]
+    for assignment in sorted(assignments, key=lambda each: -each.start(2)):
         name, value = assignment.groups()
         is_count = value.isdecimal() and len(value) < len(str(_SHORTEST_NUMERIC_SECRET))
         if _is_secret_name(name) and not is_count and not value.startswith("withheld"):
@@ -101,7 +114,7 @@ def scrubbed(text: str, private: Mapping[str, str] | None = None) -> str:
     """Free text, without what looks private. `private` gives the stand-ins of values that are known to be."""
     for value, stand_in in sorted((private or {}).items(), key=lambda pair: -len(pair[0])):
         text = re.sub(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", stand_in.replace("\\", ""), text, flags=re.I)
-    return _FOLDERS.sub("", _without_credentials(text))
+    return _FOLDERS.sub("", _HOME.sub("~", _without_credentials(text)))
 
 
 def scrubbed_command(command: str, private: Mapping[str, str] | None = None) -> str:
@@ -114,11 +127,15 @@ def scrubbed_command(command: str, private: Mapping[str, str] | None = None) -> 
     for before, word in zip(["", *words], words, strict=False):
         if before != "--set":
             clean.append(scrubbed(PureWindowsPath(word).name if _names_a_folder(word) else word, private))
-        elif scrubbed(word, private) != word or any(map(_names_a_folder, re.split(r"""[\s=,\[\]{}'"]""", word))):
+        elif scrubbed(word, private) != word or _GENERATED.search(word) or _holds_a_folder(word):
             clean.append(f"{word.partition('=')[0]}=withheld")
         else:
             clean.append(word)
     return command if clean == words else shlex.join(clean)
+
+
+def _holds_a_folder(setting: str) -> bool:
+    return any(map(_names_a_folder, re.split(r"""[\s=,\[\]{}'"]""", setting)))
 
 
 def _names_a_folder(word: str) -> bool:

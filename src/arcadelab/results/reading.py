@@ -124,7 +124,7 @@ def _in_words(others: Sequence[tuple[RunRecord, bool]], members: Sequence[Run]) 
         record, is_aside = group[0]
         seeds = sorted({each.seed for each, _ in group})
         listed = f"{'seed' if len(seeds) == 1 else 'seeds'} {', '.join(map(str, seeds))}"
-        reason = "set aside, to be trained again" if is_aside else "no part of the study as it is now written"
+        reason = "set aside after an edit or damage" if is_aside else "no part of the study as it is now written"
         sentences.append(f"{record.game.name} / {record.agent.name}, {listed}: {reason}.")
     return sorted(sentences)
 
