@@ -7,6 +7,7 @@ import pytest
 from projects import A2C, snapshot
 from running import QUICK, TESTS
 
+import arcadelab
 from arcadelab.errors import InputError
 from arcadelab.results.folder import OutputFolder
 
@@ -78,6 +79,16 @@ def test_two_studies_never_share_a_folder_but_a_study_may_move(project):
     Path("v1").rename("moved")
     project.command("run", "moved/study.yaml")
     assert project.trained == []
+
+
+def test_runs_elsewhere_in_a_studys_folder_count_in_none_of_its_tables(project):
+    project.command("run", project.study("first.yaml", claims=[CLAIM]))
+    printed = project.command("run", project.study(agents=["random"]), "--out", "results")
+    assert arcadelab.load_results("results").agent.tolist() == ["random"]
+    assert "It learns" not in printed and "mine / a2c, seed 0: no part of the study" in printed
+    Path("results/first/runs").rename("results/first/runs-old")
+    project.command("run", project.study("first.yaml", agents=["random"]))
+    assert arcadelab.load_results("results/first").agent.tolist() == ["random"]
 
 
 def test_a_run_that_cannot_fit_leaves_no_folder(project):

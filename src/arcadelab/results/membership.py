@@ -50,16 +50,17 @@ class Contents:
 
 
 def contents_of(top: Path) -> Contents:
-    """Of all studies at or below a folder."""
+    """Of the study in a folder, or else of all studies below it."""
     contents, runs = Contents(), find_runs(top, with_set_aside=True)
-    studies = {path.parent: read_membership(path.parent) or Membership() for path in sorted(top.rglob(STUDY_RUNS))}
+    lists = [top / STUDY_RUNS] if (top / STUDY_RUNS).is_file() else sorted(top.rglob(STUDY_RUNS))
+    studies = {path.parent: read_membership(path.parent) or Membership() for path in lists}
     contents.studies = studies
     ahead = {out / run for out, study in studies.items() for run in study.ahead}
     listed = {out / run: study for out, study in studies.items() for run in study.runs}
     for run in runs:
         if run.folder in ahead:
             continue
-        in_a_study = any(parent.name == "runs" and parent.parent in studies for parent in run.folder.parents)
+        in_a_study = any(parent in studies for parent in run.folder.parents)
         if is_set_aside(run.folder.relative_to(top)) or (in_a_study and run.folder not in listed):
             contents.others.append(run)
         else:

@@ -42,6 +42,7 @@ def read_members(run_folder: Path) -> dict[str, bytes]:
                 raise InputError(f"{path}: the weights are over the limit of {LARGEST_WEIGHTS_BYTES // 2**30} GB.")
             return {each.filename: archive.read(each) for each in wanted}
     except FileNotFoundError:
-        raise InputError(f"{path}: no such file. Only a finished run has a model; run its study to the end.") from None
+        fix = "Run its study to the end, or export it with --models."
+        raise InputError(f"{path}: no such file. {fix}") from None
     except (OSError, zipfile.BadZipFile, zlib.error, KeyError, EOFError, NotImplementedError) as error:
         raise InputError(f"{path}: is damaged ({error}). Restore it, or run its study again.") from None

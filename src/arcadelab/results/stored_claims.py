@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from arcadelab.errors import InputError
-from arcadelab.results.files import CLAIMS, RUN_TABLE, is_set_aside
+from arcadelab.results.files import CLAIMS, RUN_TABLE, STUDY_RUNS, is_set_aside
 from arcadelab.results.record import LARGEST_RECORD_BYTES
 
 Measure = Literal[
@@ -46,10 +46,11 @@ def read_claims(out: Path) -> list[Claim]:
 
 
 def find_claims(folders: Sequence[Path]) -> list[Path]:
-    """The output folders of studies with claims, at or below these."""
+    """The output folders of studies with claims, at or below these. A study's folder stands for it alone."""
     found = set()
     for top in map(Path, folders):
-        for out in (path.parent for path in top.rglob(CLAIMS)):
+        paths = top.glob(CLAIMS) if (top / STUDY_RUNS).is_file() else top.rglob(CLAIMS)
+        for out in (path.parent for path in paths):
             has_runs = (out / "runs").is_dir() or (out / RUN_TABLE).is_file()
             if has_runs and not is_set_aside(out.relative_to(top)):
                 found.add(out.resolve())

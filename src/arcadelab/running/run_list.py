@@ -63,7 +63,8 @@ class RunList:
         return [folder.relative_to(self._plan.out).as_posix() for folder in folders]
 
     def _held(self) -> list[str]:
-        return self._paths(run.folder for run in contents_of(self._plan.out).members)
+        folders = (run.folder for run in contents_of(self._plan.out).members)
+        return self._paths(folder for folder in folders if folder.is_relative_to(self._plan.out / "runs"))
 
     def write(self, jobs: Sequence[Job], *, ended: bool) -> None:
         plan, settle = self._plan, self._plan.study.settling
