@@ -116,6 +116,29 @@ def test_runs_without_sources_are_kept_apart_by_their_scores_and_never_reused(pr
     assert len(project.trained) == 1
 
 
+def test_an_edit_since_the_first_release_shows_in_the_scores_of_its_models(project):
+    keys = {"evaluation": QUICK["evaluation"] | {"test_episodes": 20}}
+    project.run(**keys)
+    as_format_1(OUT)
+    shutil.copytree(OUT, "unedited")
+    project.run("--out", "unedited", **keys)
+    assert project.trained == []
+    pay_ten(project)
+    with pytest.raises(InputError, match=r"a stored model's score was [\d.]+ and is now .*--harmless-edit"):
+        project.run(agents=[A2C, "random"], **keys)
+    project.run("--retrain", agents=[A2C, "random"], **keys)
+    assert arcadelab.load_results(OUT)["mean"].min() > 10
+
+
+def test_a_default_that_has_changed_since_the_first_release_is_named_with_its_old_value(project):
+    out = Path(shutil.copytree(TESTS / "data/format-1-study", "results/released"))
+    study = project.write("released.yaml", (out / "study.yaml").read_text())
+    with pytest.raises(
+        InputError, match="or keep them by giving their entry the first release's 'adam_epsilon: 1e-08'"
+    ):
+        project.command("run", study, "--set", "qrdqn.adam_epsilon=null")
+
+
 def test_an_edit_while_the_study_runs_fails_the_runs_that_would_meet_it(project):
     (job,) = make_plan(project.study()).jobs
     pay_ten(project)

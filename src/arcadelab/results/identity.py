@@ -17,6 +17,7 @@ TEST_SETTINGS = ("evaluation.test_episodes", "evaluation.deterministic")
 TIMED_STEPS = "steps"  # those that a budget of CPU time was turned into
 ORIGIN = "start_from"  # a digest of the weights that it began with
 NAMED_IN_CODE = "file."  # begins the key of a data file that no setting names
+REPLAYED_SCORE = "a stored model's score"  # the sign of an edit, where the sources were not recorded
 _ABSENT = "left out"
 _MOST_CHANGES_SHOWN = 3
 
@@ -32,7 +33,7 @@ class Change:
     def may_be_harmless(self) -> bool:
         """We cannot tell what the user's code, data and arguments do. Our own settings are known to matter."""
         is_argument = self.key.startswith("game.") and "kwargs" in self.key.split(".")
-        return self.is_data or is_argument or self.key.startswith(("code.", "agent-code.", "package."))
+        return self.is_data or is_argument or self.key.startswith(("code.", "agent-code.", "package.", REPLAYED_SCORE))
 
     def __str__(self) -> str:
         part, _, name = self.key.partition(".")

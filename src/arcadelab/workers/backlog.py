@@ -1,11 +1,13 @@
 """Which jobs still need doing, given what their output folder and the folders in `reuse` hold."""
 
+import json
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,10 +25,12 @@ from arcadelab.results.storage import RunFiles, find_runs
 from arcadelab.results.trials import studies_without_trials
 from arcadelab.study.job import Job
 from arcadelab.workers.stored_state import RUN_FILES, StoredState, stored_state
+from arcadelab.workers.unrecorded import unrecorded_edits
 
 # What to do with stored runs from before an edit.
 OnEdit = Literal["refuse", "retrain", "harmless"]
 _BEST_FIRST = ("finished", "untested", "unfinished")
+_FIRST_DEFAULTS = {"agent.adam_epsilon": 1e-8, "game.scale_images": False}  # those that have changed since
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,7 @@ class Backlog:
 
     def __init__(self, jobs: Sequence[Job], out: Path, reuse: Sequence[str] = (), on_edit: OnEdit = "refuse") -> None:
         self._out, self._reuse, self._on_edit = out, reuse, on_edit
+        self._edits_by_game: dict[str, list[Change]] = {}
         self.items = [self._item(job) for job in jobs]
         self._refuse_foreign_files()
         if on_edit != "retrain":
@@ -57,17 +62,28 @@ class Backlog:
         return [item.job for item in self.items if item.found.state != "finished"]
 
     def _item(self, job: Job) -> Item:
-        held = stored_state(job, edits_are_harmless=self._on_edit == "harmless")
+        held = stored_state(
+            job, edits_are_harmless=self._on_edit == "harmless", unrecorded_edits=self._unrecorded_edits
+        )
         if held.can_go_on:
             return Item(job, held)
         found = [*self._in_this_folder(job), *self._in_other_studies(job)]
         return min(found, key=lambda item: _BEST_FIRST.index(item.found.state), default=Item(job, held))
 
+    def _held(self, job: Job) -> StoredState:
+        return stored_state(job, unrecorded_edits=self._unrecorded_edits)
+
+    def _unrecorded_edits(self, job: Job) -> list[Change]:
+        game = job.identity.of_game.key
+        if game not in self._edits_by_game:
+            self._edits_by_game[game] = unrecorded_edits(job, chain.from_iterable(self._own_runs.values()))
+        return self._edits_by_game[game]
+
     def _in_this_folder(self, job: Job) -> Iterator[Item]:
         """Under another name, or set aside."""
         for stored in self._own_runs.get(_key(job.identity), ()):
-            if (found := stored_state(job, stored)).can_go_on:
-                yield Item(job, stored_state(job), stored, found)
+            if (found := stored_state(job, stored, unrecorded_edits=self._unrecorded_edits)).can_go_on:
+                yield Item(job, self._held(job), stored, found)
 
     def _in_other_studies(self, job: Job) -> Iterator[Item]:
         has_code_or_data = job.game.sources.code or job.game.sources.files
@@ -75,7 +91,7 @@ class Backlog:
             found = stored_state(job, stored)
             can_be_checked = stored.record.sources is not None or not has_code_or_data
             if found.state in ("finished", "untested") and can_be_checked and _ran_as_here(job, stored.record):
-                yield Item(job, stored_state(job), stored, found, is_reused=True)
+                yield Item(job, self._held(job), stored, found, is_reused=True)
 
     @cached_property
     def _own_runs(self) -> dict[str, list[RunFiles]]:
@@ -130,6 +146,9 @@ def edit_error(out: Path, what: str, changes: Sequence[Change]) -> InputError:
     remedy = "Add --retrain to train again and keep the old ones aside"
     if all(change.may_be_harmless for change in distinct):
         remedy += ", or --harmless-edit if it changes no result"
+    elif all((change.key, change.before) in _FIRST_DEFAULTS.items() for change in distinct):
+        earlier = ", ".join(f"{change.key.partition('.')[2]}: {json.dumps(change.before)}" for change in distinct)
+        remedy += f", or keep them by giving their entry the first release's '{earlier}'"
     return InputError(f"{out}: holds {what} from before an edit: {in_words(distinct)}. {remedy}.")
 
 

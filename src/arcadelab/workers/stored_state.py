@@ -1,5 +1,6 @@
 """The one answer to whether a stored run is the run that a job asks for, and how far it has come."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -37,8 +38,17 @@ class StoredState:
         return self.state in ("unfinished", "untested", "finished")
 
 
-def stored_state(job: Job, stored: RunFiles | None = None, *, edits_are_harmless: bool = False) -> StoredState:
-    """`stored` is the run in the job's own folder, unless another is given."""
+def stored_state(
+    job: Job,
+    stored: RunFiles | None = None,
+    *,
+    edits_are_harmless: bool = False,
+    unrecorded_edits: Callable[[Job], list[Change]] = lambda job: [],
+) -> StoredState:
+    """`stored` is the run in the job's own folder, unless another is given.
+
+    `unrecorded_edits` is asked about a run that has no record of its sources.
+    """
     if stored is None and not (job.folder / RECORD).exists():
         has_leftovers = any((job.folder / name).exists() for name in RUN_FILES if name != WORKER_LOG)
         return StoredState("damaged", fault=f"{RECORD} is missing") if has_leftovers else StoredState("new")
@@ -50,6 +60,8 @@ def stored_state(job: Job, stored: RunFiles | None = None, *, edits_are_harmless
     except InputError:
         return StoredState("damaged", fault=f"{RECORD} cannot be read")
     changes = job.identity.changes_since(identity_of(record.as_asked()))
+    if record.sources is None:
+        changes += unrecorded_edits(job)
     of_training = [change for change in changes if change.key not in TEST_SETTINGS]
     if any(not (edits_are_harmless and change.may_be_harmless) for change in of_training):
         return StoredState("stale", of_training)
