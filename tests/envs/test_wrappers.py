@@ -92,6 +92,16 @@ def test_a_stack_holds_steps_and_not_the_frames_that_they_skip():
     np.testing.assert_equal(stacked[2].observations, np.hstack([plain[1].observations, plain[2].observations]))
 
 
+def test_space_survival_stacks_by_itself_as_it_does_inside_wrappers():
+    first, second = (opened("space-survival", frame_stack=3) for _ in range(2))
+    wrapped = opened("space-survival", frame_stack=3, wrappers=[{"wrapper": SHAPED, "kwargs": {"bonus": 0}}])
+    course(first, 2, seed=1)  # a new game must forget it
+    np.testing.assert_equal(course(first, 4), course(wrapped, 4))
+    second.load_state_dict(first.state_dict())
+    np.testing.assert_equal(second.step(np.array([1]), ONE), wrapped.step(np.array([1]), ONE))
+    assert first.observation_space == wrapped.observation_space
+
+
 def test_the_layout_of_a_stack_points_at_its_newest_objects():
     with closing(make_vec_env("space-survival", 1, seed=0, frame_stack=2)) as env:
         (stack,) = env.reset()

@@ -37,7 +37,7 @@ def make_batch(game: str, settings: GameSettings, size: int, *, draw: bool = Fal
     """`draw` says that `picture` will be called. Raises InputError, with the fix, if the game lacks something."""
     run_imports(settings.imports)
     # Simulators are imported only here, so that reading settings loads none.
-    if not isinstance(settings, AnyOutsideSettings) and settings != settings.without_wrappers():
+    if settings.wrappers and not isinstance(settings, AnyOutsideSettings):
         from arcadelab.envs.wrappers.built_in import WrappedBatch
 
         return WrappedBatch(make_batch(game, settings.without_wrappers(), size), settings)

@@ -22,7 +22,7 @@ class Sb3AtariSource(AtariSource):
         self._first_presses = _PRESSES_TO_BEGIN if Action.FIRE in self._actions else ()
         view = (settings.colour, settings.resize, settings.crop, settings.highlight)
         self._has_sb3s_view = view == ("luma", "area", None, None)
-        self._colour_screens = np.zeros((2, *self._screens.shape[2:], 3), np.uint8)
+        self._colours = np.zeros((256, 4), np.uint8)  # padded, since four bytes are looked up far faster than three
 
     def start(self, index: int, seed: int, wait: int, frames: np.ndarray) -> None:
         self.consoles.restart(index)
@@ -64,17 +64,18 @@ class Sb3AtariSource(AtariSource):
         return total, 0 < self._lives[index] < lives_before
 
     def _reduce(self, index: int, frames: np.ndarray) -> None:
-        screens = self._palette.colours.take(self._screens[index], axis=0, out=self._colour_screens, mode="clip")
+        self._colours[:, :3] = self._palette.colours
+        screens = self._colours.view(np.uint32).take(self._screens[index, ..., None]).view(np.uint8)
         if self._settings.merge != "max":
             self._draw(screens[PREVIOUS], frames[PREVIOUS])
             self._draw(screens[LAST], frames[LAST])
             return
-        self._draw(screens.max(axis=0), frames[LAST])  # SB3 merges in colour, before it resizes
+        self._draw(np.maximum(*screens), frames[LAST])  # SB3 merges in colour, before it resizes
         frames[PREVIOUS] = frames[LAST]
 
     def _draw(self, screen: np.ndarray, frame: np.ndarray) -> None:
         if self._has_sb3s_view:  # OpenCV rounds in its own way
-            gray = cv2.cvtColor(screen, cv2.COLOR_RGB2GRAY)
+            gray = cv2.cvtColor(screen, cv2.COLOR_RGBA2GRAY)
             frame[0] = cv2.resize(gray, frame.shape[1:], interpolation=cv2.INTER_AREA)
         else:
-            self.view.reduce(screen, frame)
+            self.view.reduce(screen[..., :3], frame)

@@ -13,7 +13,7 @@ from arcadelab.envs.space_survival.settings import SpaceSurvivalSettings
 from arcadelab.envs.space_survival.state import GAME, OPTIONS
 
 
-def _observation_space(one_hot: bool) -> spaces.Box:
+def _observation_space(one_hot: bool, steps: int) -> spaces.Box:
     # Centres lie from -30 to 280 across and from -174 to 324 down; the ship's from 12 to 237 across, at 280 down.
     offset = [(-1.08, 1.08), (-1.52, 0.15)]
     ship = [(0, 1), (-0.25, 1), (0, 1), (0, 1), (0, 1)]  # the last blow can take health below zero
@@ -21,7 +21,7 @@ def _observation_space(one_hot: bool) -> spaces.Box:
     rock = [*offset, (-1, 1), (0, 1), *radius]
     power_up = [*offset, (-1, 1)]
     low, high = np.array(ship + rock * rules.ROCKS + power_up * rules.POWER_UPS_SEEN, np.float32).T
-    return spaces.Box(low.copy(), high.copy())
+    return spaces.Box(np.tile(low, steps), np.tile(high, steps))
 
 
 class SpaceSurvivalBatch(GameBatch):
@@ -32,8 +32,9 @@ class SpaceSurvivalBatch(GameBatch):
         for name in OPTIONS.names or ():
             self._options[name] = getattr(settings, name)
         self._one_hot = settings.radius == "one-hot"
-        self.observation_space = _observation_space(self._one_hot)
-        self._numbers = self.observation_space.shape[0]
+        self.observation_space = _observation_space(self._one_hot, settings.stacked_steps())
+        self._numbers = self.observation_space.shape[0] // settings.stacked_steps()
+        self._earlier = np.zeros((size, self.observation_space.shape[0] - self._numbers), np.float32)
         self.action_space = spaces.Discrete(settings.actions)
         self.steps_per_second = rules.FRAMES_PER_SECOND / settings.frame_skip
 
@@ -42,11 +43,20 @@ class SpaceSurvivalBatch(GameBatch):
         observe_games(games, playing, self._one_hot, observations)
         return observations
 
+    def _stacked(self, newest: np.ndarray, rows: slice, playing: np.ndarray) -> np.ndarray:
+        if not self._earlier.size:
+            return newest
+        stacks = np.hstack([self._earlier[rows], newest])
+        np.copyto(self._earlier[rows], stacks[:, self._numbers :], where=playing[:, None])
+        return stacks
+
     def start(self, index: int, seed: int) -> np.ndarray:
-        game = self.games[index : index + 1]
+        row, playing = slice(index, index + 1), np.ones(1, bool)
+        game = self.games[row]
         game.view(np.uint8)[:] = 0
         begin(game[0], seed)
-        return self._observe(game, np.ones(1, bool))[0]
+        self._earlier[row] = 0
+        return self._stacked(self._observe(game, playing), row, playing)[0]
 
     def advance(self, actions: np.ndarray, playing: np.ndarray) -> tuple[np.ndarray, ...]:
         """A step without its observations: rewards, own rewards, terminated and truncated."""
@@ -59,7 +69,7 @@ class SpaceSurvivalBatch(GameBatch):
 
     def step(self, actions: np.ndarray, playing: np.ndarray) -> Step:
         rewards, own_rewards, terminated, truncated = self.advance(actions, playing)
-        observations = self._observe(self.games, playing)
+        observations = self._stacked(self._observe(self.games, playing), slice(None), playing)
         return Step(observations, rewards, own_rewards, terminated, truncated, np.zeros(self.size, bool))
 
     def scores(self) -> np.ndarray:
@@ -75,7 +85,8 @@ class SpaceSurvivalBatch(GameBatch):
         return draw(self.games[index])
 
     def state_dict(self) -> dict[str, Any]:
-        return {"games": self.games.tobytes()}
+        return {"games": self.games.tobytes()} | ({"earlier": self._earlier.copy()} if self._earlier.size else {})
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.games.view(np.uint8)[:] = np.frombuffer(state["games"], np.uint8)
+        self._earlier[:] = state.get("earlier", 0)
