@@ -110,6 +110,7 @@ def test_bad_input_a_busy_folder_and_an_unwritable_one_exit_with_2(tmp_path):
 
 
 def test_a_disk_that_is_full_for_the_summary_exits_with_1(copy, tmp_path):
+    (copy / "summary.csv").unlink()
     (copy / "summary.csv.partial").symlink_to("/dev/full")
     result = command("run", write_study(tmp_path, **STUDY), "--out", copy)
     assert result.returncode == 1
