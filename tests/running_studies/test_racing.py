@@ -127,6 +127,7 @@ def test_failed_runs_cannot_help_an_agent(pool):
     with pytest.warns(RuntimeWarning, match="failed: NaN"):
         _, verdict = run()
     assert verdict.leader == "ppo"
+    assert "as the worst score" in verdict.text and "leaves out" not in verdict.text
 
 
 def test_a_claim_gets_seeds_after_its_contender_is_out(pool):
@@ -143,6 +144,7 @@ def test_it_continues_a_fixed_study_and_says_that_seeds_were_added(pool):
     assert len(pool.trained) == sum(seeds.values())
     assert "seeds were added after a verdict on 3 was seen" in verdict.text
     assert "seeds were added" not in run("fresh")[1].text
+    assert "seeds were taken out after a verdict" in run("fresh", seeds=2, settle=None)[1].text
 
 
 def test_fixed_seeds_count_the_runs_that_a_stopped_race_began_ahead(pool):
@@ -212,6 +214,7 @@ def test_the_terminal_follows_the_race_and_an_export_keeps_its_verdict(pool):
     [
         ({"seeds": 3}, "settle: would be ignored. It needs seeds: auto"),
         ({"settle": {"margin": "-1"}}, "settle.margin: give 0 or more points"),
+        ({"settle": 5}, "settle: should be keys and values"),
         ({"settle": {"max_seeds": 2}}, "settle.max_seeds: should be greater"),
         ({"games": [{"game": "CartPole-v1", "seeds": 2}]}, "seeds: the study has seeds: auto"),
     ],

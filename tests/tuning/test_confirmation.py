@@ -1,9 +1,15 @@
 """The confirmation decides, on fresh seeds and on validation games alone."""
 
+from types import SimpleNamespace
+
 import pandas as pd
 import pytest
 
+from arcadelab.report.tuning.confirmations import Confirmation, trial_name
 from arcadelab.results.storage import find_runs
+from arcadelab.stats.contenders import Contender
+from arcadelab.stats.runs import RunData
+from arcadelab.stats.setups import Rule, Setup
 from arcadelab.study.job import Outcome
 from arcadelab.study.plan import make_plan
 
@@ -102,6 +108,21 @@ def test_a_confirmation_can_race(lab, test, gamma, words):
     assert best_job(lab).agent.settings.gamma == gamma
     assert words in verdict
     assert {job.seed for job in lab.submitted if job.test and job.agent.settings.gamma == 0.8} == {2000, 2001, 2002}
+
+
+@pytest.mark.parametrize(("recipe", "words"), [(0, "tuning beats"), (97, "tuning is not shown to beat")])
+def test_a_recipe_that_is_only_outnumbered_is_not_said_to_be_beaten(recipe, words):
+    def contender(number, mean):
+        runs = [RunData(seed, mean + seed, setup=Setup(rule=Rule(20, 50.0))) for seed in range(3)]
+        return Contender("maze", str(number), trial_name(number), runs, False)
+
+    # A gap of 3 deviations on 3 seeds has p = 0.02: enough for an ordinary test, and not for the first look.
+    contenders = {number: contender(number, mean) for number, mean in enumerate([recipe, 100, 100])}
+    trials = [SimpleNamespace(went_wrong=False, value=1.0)] * 3
+    agent = SimpleNamespace(name="dqn", trials=trials, candidates=[0, 1, 2], winner=1)
+    confirmation = Confirmation(SimpleNamespace(name="search"), agent, contenders)
+    assert "recipe" in confirmation.comparison.race.dropped
+    assert words in confirmation.verdict
 
 
 def test_set_reaches_a_confirmations_margin(lab):

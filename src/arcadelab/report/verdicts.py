@@ -140,6 +140,11 @@ def _caveats(comparison: Comparison, standing: Standing) -> list[str]:
         caveats.append(f"the terms differ in {listed(named, most=len(named))}")
     if seen := standing.seeds_added_after:
         caveats.append(f"seeds were added after a verdict on {seen} was seen, so the error may be over 5%")
-    if absent := [counted(standing.left_out[key], noun) for key, noun in _LEFT_OUT.items() if standing.left_out[key]]:
+    if seen := standing.seeds_cut_after:
+        caveats.append(f"seeds were taken out after a verdict on {seen} was seen, so the error may be over 5%")
+    left_out = standing.left_out.copy()
+    if standing.kind == "race" and (failed := left_out.pop("failed", 0)):
+        caveats.append(f"the race takes {counted(failed, 'failed run')} as the worst score")
+    if absent := [counted(left_out[key], noun) for key, noun in _LEFT_OUT.items() if left_out[key]]:
         caveats.append(f"this leaves out {listed(absent)}")
     return caveats

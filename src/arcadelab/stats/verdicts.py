@@ -29,6 +29,7 @@ class Standing:
     outcome: Literal["leader", "tie", "unsettled"]
     leader: Contender | None
     seeds_added_after: int | None  # the seeds on which a verdict was seen, before it got more
+    seeds_cut_after: int | None  # or fewer
 
 
 def standing_of(comparison: Comparison) -> Standing:
@@ -45,11 +46,13 @@ def standing_of(comparison: Comparison) -> Standing:
         leader = judged[0] if kind == "leader" else None
     is_tie = race.outcome == "tie" if race else kind == "equal scores"
     seen = [(each.setup.verdict_seen_at, len(each.runs)) for each in comparison.learners]
+    cut = [before for before, now in seen if before and before > now and not race]  # a race may need fewer
     return Standing(
         kind=kind,
         outcome="leader" if leader else "tie" if is_tie else "unsettled",
         leader=leader,
         seeds_added_after=min((before for before, now in seen if before and before < now), default=None),
+        seeds_cut_after=max(cut, default=None),
         each_run_above_random=each_run_above,
         judged=judged,
         with_one_seed=[learner for learner in comparison.ranked_learners if learner.seeds == 1],

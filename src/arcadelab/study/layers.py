@@ -79,6 +79,8 @@ def _problem(error: Mapping[str, Any]) -> str:
     if error["type"] == "value_error":
         return f"{str(error['ctx']['error']).rstrip('.')}."
     wanted = error["msg"].replace("Input should", "should").replace("valid tuple", "list").split(", unable to")[0]
+    if error["type"] == "model_type":
+        wanted = "should be keys and values, as in {key: value}"
     given = error["input"]
     hint = " Write numbers as 100000, 100_000, 1e5 or 0.5." if error["type"].endswith("t_parsing") else ""
     return f"{wanted}, not {'empty' if given is None else shorten(repr(given))}.{hint}"

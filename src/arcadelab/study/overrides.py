@@ -9,7 +9,7 @@ from arcadelab.errors import InputError, suggest
 from arcadelab.results.budget import UNITS, Budget
 from arcadelab.settings import folded_key, path_of
 from arcadelab.study.layers import Layers, shorten
-from arcadelab.study.schema import Budgeted
+from arcadelab.study.schema import Budgeted, Settle
 from arcadelab.study.yaml_files import parse_yaml
 
 SOURCE = "--set"
@@ -104,5 +104,7 @@ class Overrides:
             return f"no game or agent here has this argument. Check it, or write game.{label} or agent.{label}."
         if label == "evaluation" or f"evaluation.{label}" in self._offered:
             return f"write {SOURCE} evaluation.{'KEY' if label == 'evaluation' else label}=VALUE."
+        if label in Settle.model_fields:
+            return f"write {SOURCE} settle.{label}=VALUE, or in a search confirm.settle.{label}=VALUE."
         similar = {each for each in self._offered if "." in label or "." not in each}
         return f"no game or agent here has this setting. {suggest(label, similar, '--dry-run lists their settings.')}"

@@ -57,7 +57,9 @@ def carry_out(job: Job, should_stop: Callable[[], bool] = lambda: False) -> Outc
             gym.registry.setdefault(job.game.spec.id, job.game.spec)
         if job.budget.lacks_steps:
             with TemporaryDirectory() as scratch:
-                _Run(replace(job, folder=Path(scratch)), should_stop, stop_if_asked).complete()
+                pilot = replace(job, folder=Path(scratch))
+                with closing(_Run(pilot, should_stop, stop_if_asked)) as run:
+                    run.complete()
         elif job.test and (job.folder / RECORD).exists() and read_record(job.folder).status == "finished":
             test_again(job, stop_if_asked, should_stop)
         else:

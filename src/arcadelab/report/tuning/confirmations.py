@@ -65,9 +65,10 @@ class Confirmation:
         if agent.winner is None or agent.winner not in self.contenders:
             return "no candidate finished on every fresh seed, so there is no winner."
         if (race := self.comparison.race) and self.comparison.rule and len(self.contenders) > 1:
-            helped = (
-                "tuning is not shown to beat the recipe" if agent.winner == RECIPE_TRIAL else "tuning beats the recipe"
-            )
+            # Being outnumbered is enough to leave a race, but happens to an equal recipe more than 5% of the time.
+            drop = race.dropped.get(trial_name(RECIPE_TRIAL))
+            is_shown = drop is not None and drop.reason != "outnumbered"
+            helped = "tuning beats the recipe" if is_shown else "tuning is not shown to beat the recipe"
             outcome = race_outcome(race, self.comparison.rule.max_seeds)
             return f"{helped} on fresh seeds: {outcome}. {self._scores(agent.winner)}"
         if agent.winner == RECIPE_TRIAL:
