@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` is quick."""
 
+import atexit
 import gc
 import io
 import shlex
@@ -188,6 +189,7 @@ def report(
     """Compare agents and write a report, from any mix of results. It works on a study that is still running."""
     from arcadelab.cli.reporting import report_on
 
+    atexit.register(gc.freeze)  # or the exit spends a third of a second on taking the figures apart
     report_on(sources, out, baselines=baselines, seeds=seeds, max_seeds=max_seeds, margin=margin, tag=tag, game=game)
 
 
