@@ -51,7 +51,7 @@ def test_the_words_on_the_searches_hold():
     (unpruned,), (pruned,) = map(searches.confirmations, ("pruning-none", "pruning-halving"))
     assert searches.winner(pruned).setup.agent.settings == searches.winner(unpruned).setup.agent.settings
     outscored = [
-        each.arm.name for each in searches.confirmations("every-agent") if searches.winner(each).name != "recipe"
+        each.agent.name for each in searches.confirmations("every-agent") if searches.winner(each).name != "recipe"
     ]
     assert len(outscored) == 7
     assert all(searches.at_full_budget()[agent] >= 10_000 for agent in outscored)

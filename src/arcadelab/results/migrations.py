@@ -16,6 +16,10 @@ def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
         space = stored.get("policy", {}).get("observation_space", {})
         was_scaled = space.get("dtype") == "uint8" and len(space["shape"]) == 3
         game = game | {"scale_images": was_scaled or not space or not _has_an_image(space)}
+    if game["game"] == "mario":
+        game = {"emulator": "stable-retro"} | game
+    if "highlight" in game:  # a pixel game
+        game = {"follow_highlight": None} | game
     if agent["agent"] == "qrdqn":
         agent = agent | {"adam_epsilon": 1e-8}
     highest = {"space-survival": 10_400, "frogger": None, "flappy-bird": game.get("max_pipes")}
