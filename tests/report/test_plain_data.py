@@ -14,7 +14,7 @@ from arcadelab.report.verdicts import verdict
 from arcadelab.stats.claims import judge
 from arcadelab.stats.contenders import Contender
 from arcadelab.stats.runs import RunData
-from arcadelab.stats.setups import Entry, Setup
+from arcadelab.stats.setups import Listing, Setup
 from arcadelab.stats.verdicts import standing_of
 
 
@@ -46,15 +46,15 @@ def test_seeds_and_scores_alone_give_a_verdict_and_invent_nothing(tmp_path):
 
 @pytest.mark.parametrize(("other_code", "compared"), [("1", True), ("2", False)])
 def test_runs_from_before_and_after_an_edit_are_never_compared(other_code, compared):
-    old = contender("old", "dqn", [1, 2, 3], game=Entry("cue"), rules={"skip": 1, "code": {"cue.py": "1"}})
-    new = contender("new", "dqn", [10, 11, 12], game=Entry("cue"), rules={"skip": 2, "code": {"cue.py": other_code}})
+    old = contender("old", "dqn", [1, 2, 3], game=Listing("cue"), rules={"skip": 1, "code": {"cue.py": "1"}})
+    new = contender("new", "dqn", [10, 11, 12], game=Listing("cue"), rules={"skip": 2, "code": {"cue.py": other_code}})
     assert len(list(variants(comparisons_among([old, new])))) == compared
     assert judge("score", [new, old], 0, None).verdict == ("supported" if compared else "no verdict")
 
 
 def test_an_agent_whose_own_runs_mix_precisions_is_named():
-    mixed = contender("maze", "dqn", [1, 2], agent=Entry(settings={"precision": "float32"}))
-    mixed.runs[1].setup = Setup(agent=Entry(settings={"precision": "bfloat16"}))
+    mixed = contender("maze", "dqn", [1, 2], agent=Listing(settings={"precision": "float32"}))
+    mixed.runs[1].setup = Setup(agent=Listing(settings={"precision": "bfloat16"}))
     (comparison,) = comparisons_among([mixed])
     assert unequal_setups(comparison) == {"network": "precision is a mix of bfloat16 and float32 for dqn"}
 

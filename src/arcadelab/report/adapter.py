@@ -21,7 +21,7 @@ from arcadelab.stats.comparisons import Comparison
 from arcadelab.stats.contenders import Contender
 from arcadelab.stats.intervals import Floats
 from arcadelab.stats.runs import LOGGED, Columns, RunData, TrainingLogs
-from arcadelab.stats.setups import Entry, OutsideScore, Rule, Setup
+from arcadelab.stats.setups import Listing, OutsideScore, Rule, Setup
 
 _CRITIC_LOSS = "train/critic_loss"
 _COSTS = ("steps", "parameters", "cpu_seconds", "peak_rss_mb")
@@ -139,8 +139,8 @@ def _setup(run: Run) -> Setup:
     record, context, settle = run.record, run.record.context, run.membership.settle
     lowest, highest = context.score_range
     return Setup(
-        game=Entry(record.game.kind, context.game_entry, record.game.settings, context.varied_game),
-        agent=Entry(record.agent.kind, context.agent_entry, record.agent.settings, context.varied_agent),
+        game=Listing(record.game.kind, context.game_entry, record.game.settings, context.varied_game),
+        agent=Listing(record.agent.kind, context.agent_entry, record.agent.settings, context.varied_agent),
         rules=run.rules,
         training_aids=context.training_aids,
         budget={record.budget.unit: record.budget.amount},

@@ -32,7 +32,7 @@ class Scale(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class Listing:
     """The game or the agent, as the study lists it."""
 
     kind: str = ""
@@ -43,8 +43,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Setup:
-    game: Entry = Entry()
-    agent: Entry = Entry()
+    game: Listing = Listing()
+    agent: Listing = Listing()
     rules: Mapping[str, Any] = field(default_factory=dict)  # scores under the same rules can be compared
     training_aids: Sequence[str] = ()  # the game's settings that are no part of its rules
     budget: Mapping[str, float] = field(default_factory=dict)  # the amount by its unit, such as "steps"

@@ -21,15 +21,15 @@ Measure = Callable[[Contender], Estimate]
 _OF_A_SERIES = "#A0785A"  # joins agents that each have their own colour
 
 
-class View(NamedTuple):
+class Quantity(NamedTuple):
     title: str
     axis: str
     measure: Measure
 
 
-SCORE = View("Score", "Test score", lambda each: each.score)
-FORGETTING = View("Forgetting", "Fall in score from peak to end", lambda each: each.fall)
-MEMORY = View("Memory", "Peak memory (MB)", lambda each: each.cost("peak_rss_mb"))
+SCORE = Quantity("Score", "Test score", lambda each: each.score)
+FORGETTING = Quantity("Forgetting", "Fall in score from peak to end", lambda each: each.fall)
+MEMORY = Quantity("Memory", "Peak memory (MB)", lambda each: each.cost("peak_rss_mb"))
 
 
 class Series(NamedTuple):
@@ -51,7 +51,7 @@ def varied_figures(comparison: Comparison, side: Side) -> Iterator[Figure]:
         yield from _figures(learners, side, MEMORY, processor_suffix(comparison, processor))
 
 
-def _figures(learners: Sequence[Contender], side: Side, view: View, suffix: str = "") -> Iterator[Figure]:
+def _figures(learners: Sequence[Contender], side: Side, quantity: Quantity, suffix: str = "") -> Iterator[Figure]:
     finished = [each for each in learners if each.seeds]
     unvaried = [each for each in finished if not _varied(each, side)]
     others = unvaried if side == "agent" and len(unvaried) < len(COLOURS) else []
@@ -61,17 +61,19 @@ def _figures(learners: Sequence[Contender], side: Side, view: View, suffix: str 
         several_games = len({group[0].game for group in groups}) > 1
         for part, batch in batches(groups):
             members = [each for group in batch for each in group]
-            if not any(np.isfinite(view.measure(each).value) for each in members):
+            if not any(np.isfinite(quantity.measure(each).value) for each in members):
                 continue
             series = [_series(group, side, key, index, several_games) for index, group in enumerate(batch)]
             seeds = " or ".join(map(str, sorted({each.seeds for each in members})))
             caption = f"Means with 95% intervals, n={seeds}. Each point has its agent's colour."
             if others:
                 caption += " Level lines are the means of agents that were not varied."
-            levels = _levels(others, view.measure)
-            draw = partial(_draw, series, levels, key, view.axis, view.measure)
+            levels = _levels(others, quantity.measure)
+            draw = partial(_draw, series, levels, key, quantity.axis, quantity.measure)
             legend = [*(each.key for each in series), *(each.key for each in levels)]
-            yield Figure(f"{view.title}-by-{key}", f"{view.title} against {key}{suffix}{part}", caption, draw, legend)
+            yield Figure(
+                f"{quantity.title}-by-{key}", f"{quantity.title} against {key}{suffix}{part}", caption, draw, legend
+            )
 
 
 def _levels(others: Sequence[Contender], measure: Measure) -> list[Reference]:

@@ -24,12 +24,12 @@ ZOO = "RL Zoo"
 
 
 @dataclass(frozen=True)
-class Sources:
+class SortedSources:
     studies: list[Path]  # the folders that hold runs of ours
     outside: list[list[OutsideRun]]  # the runs of each agent on each game, in the order of their seeds
 
 
-def read_sources(sources: Sequence[Source], tag: str | None = None, game: str | None = None) -> Sources:
+def read_sources(sources: Sequence[Source], tag: str | None = None, game: str | None = None) -> SortedSources:
     """`tag` is the score in TensorBoard files and progress.csv. `game` is for the sources that name none."""
     paths = list({each.resolve(): each for each in map(_existing, sources) if each}.values())
     studies = [path for path in paths if path.is_dir() and find_runs(path)]
@@ -56,7 +56,7 @@ def read_sources(sources: Sequence[Source], tag: str | None = None, game: str | 
     name_by_folders(unnamed, game)
     frames = [each for each in sources if isinstance(each, pd.DataFrame)]
     runs += _read_tables([*frames, *(path for path in paths if path not in of_logs)], game)
-    return Sources(studies, _by_contender(runs, game or UNNAMED_GAME))
+    return SortedSources(studies, _by_contender(runs, game or UNNAMED_GAME))
 
 
 def _existing(source: Source) -> Path | None:
