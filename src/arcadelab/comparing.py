@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from arcadelab.errors import InputError
 from arcadelab.paths import user_path
@@ -23,7 +24,7 @@ from arcadelab.stats.race_looks import FIRST_LOOK, MAX_SEEDS
 from arcadelab.stats.race_runs import MARGIN, margin_of
 from arcadelab.stats.setups import Rule, Scale
 
-Given: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+Given: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pd.Series
 _MOST_SEEDS = 1000
 
 
@@ -62,11 +63,19 @@ def compare(
 
 
 def _sources(given: Any) -> list[Source]:
+    given = _as_table(given)
     is_several = isinstance(given, Iterable) and not isinstance(given, str | pd.DataFrame | dict)
-    parts = list(given) if is_several else [given]
+    parts = [_as_table(each) for each in given] if is_several else [given]
     if not parts or not all(isinstance(each, str | os.PathLike | pd.DataFrame) for each in parts):
         raise InputError("source: give a DataFrame, a path, or a list of these.")
     return [each if isinstance(each, pd.DataFrame) else user_path(os.fspath(each)) for each in parts]
+
+
+def _as_table(given: Any) -> Any:
+    """A groupby leaves its scores as a Series, with the game, agent and seed in the index."""
+    if isinstance(given, pd.Series) and is_numeric_dtype(given):
+        return given.to_frame("score" if given.name is None else given.name)
+    return given
 
 
 def _rule(seeds: str | None, max_seeds: int | None, margin: float | str | None) -> Rule | None:

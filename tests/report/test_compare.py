@@ -49,6 +49,12 @@ def test_tables_and_verdicts_invent_no_cost():
     assert found.wanted.empty and found.aggregates.empty
 
 
+def test_the_series_that_a_groupby_leaves_is_a_table():
+    games = pd.DataFrame({"agent": ["a", "a", "a", "b"], "seed": [0, 0, 1, 0], "reward": [1, 3, 6, 9]})
+    summary = compare(games.groupby(["agent", "seed"])["reward"].mean()).summary
+    assert summary[["agent", "seeds", "mean"]].to_numpy().tolist() == [["a", 2, 4], ["b", 1, 9]]
+
+
 def test_a_race_says_who_needs_seeds_and_agrees_with_the_rule():
     found = compare(table(maze=CLEAR, cave=CLOSE), seeds="auto", margin=0)
     assert found.wanted.values.tolist() == [["cave", "ppo", 4], ["cave", "dqn", 4]]

@@ -70,6 +70,31 @@ def test_a_data_frame_may_have_an_index_and_a_failed_run():
     assert scores(frame) == {("unnamed game", "a"): pytest.approx([2, np.nan], nan_ok=True)}
 
 
+RUNS = pd.DataFrame(
+    [("maze", "ppo", 0, 1.0), ("maze", "ppo", 1, 2.0), ("maze", "dqn", 0, 3.0), ("cave", "ppo", 0, 4.0)],
+    columns=["game", "agent", "seed", "score"],
+)
+
+
+@pytest.mark.parametrize("across", [["game"], ["agent"], ["seed"], ["game", "agent"]])
+@pytest.mark.parametrize("values", ["score", ["score"]])
+def test_a_pivot_reads_as_the_table_that_it_was_made_from(across, values):
+    down = [title for title in ("game", "agent", "seed") if title not in across]
+    pivot = RUNS.pivot(index=down, columns=across, values=values)
+    expected = {("maze", "ppo"): [1, 2], ("maze", "dqn"): [3], ("cave", "ppo"): [4]}
+    assert scores(pivot) == scores(pivot.reset_index()) == expected
+
+
+def test_names_in_an_index_without_a_name_never_pass_for_seeds():
+    by_agent = pd.concat({"dqn": pd.DataFrame({"score": [1, 2]}), "ppo": pd.DataFrame({"score": [3, 4]})})
+    by_game = pd.DataFrame({"dqn": [1, 2], "ppo": [3, 4]}, index=["maze", "cave"])
+    for frame in (by_agent, by_game):
+        with pytest.raises(InputError, match="index .* has no name"):
+            scores(frame)
+    assert scores(by_agent.rename_axis(["agent", None]), game="g") == {("g", "dqn"): [1, 2], ("g", "ppo"): [3, 4]}
+    assert scores(RUNS.set_axis(list("abcd"))) == scores(RUNS)
+
+
 def test_files_name_what_their_columns_lack(tmp_path):
     by_game = [saved(tmp_path, "agent,seed,score\nppo,0,1\n", name) for name in ("pong.csv", "maze.csv")]
     assert set(scores(*by_game)) == {("pong", "ppo"), ("maze", "ppo")}

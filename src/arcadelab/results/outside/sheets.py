@@ -12,6 +12,7 @@ import pandas as pd
 
 from arcadelab.errors import InputError
 from arcadelab.results.outside.columns import role_of
+from arcadelab.results.outside.data_frames import PLACE, flattened
 from arcadelab.results.outside.limits import check_rows, check_size
 
 _DELIMITERS = ",;\t|"
@@ -34,11 +35,9 @@ def sheet_of(source: Path | pd.DataFrame, roles: Sequence[str]) -> Sheet:
     """`roles` are the columns by which the header is known."""
     if isinstance(source, Path):
         return _from_file(source, roles)
-    place = "the DataFrame"
-    check_rows(place, len(source))
-    in_index = [name for name in source.index.names if name is not None and name not in source.columns]
-    cells = (source.reset_index(in_index) if in_index else source).reset_index(drop=True).dropna(how="all")
-    return _titled(Sheet(cells, place), [str(title).strip() for title in cells.columns])
+    cells = flattened(source, roles).dropna(how="all")
+    check_rows(PLACE, len(cells))
+    return _titled(Sheet(cells, PLACE), [str(title).strip() for title in cells.columns])
 
 
 def texts(column: pd.Series) -> pd.Series:
