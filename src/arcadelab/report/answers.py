@@ -106,10 +106,11 @@ def overview(comparisons: Sequence[Comparison], pooled: Pooled | None) -> Answer
     text = _tally(leads, Counter(each.outcome for each in standings))
     if pooled and pooled.against_humans:
         rows = [Row(name, styles[name], iqm, np.empty(0)) for name, iqm in pooled.iqm.items()]
-        axis, form = f"Human-normalized IQM, {counted(len(pooled.games), 'game')}", fixed_format(pooled.iqm.values())
+        axis, form = f"Human-normalized IQM, {counted(len(pooled.games), 'game')}", None
         details = "0 is random play and 1 is human. The IQM is the mean of the middle half of all runs."
         top = f"{rows[0].label} has {'the highest' if rows[1:] else 'an'} IQM{',' if rows[1:] else ' of'}"
-        text = f"{top} {form(rows[0].estimate.value)}." + (f" {text}" if rows[1:] else "")
+        highest = fixed_format(pooled.iqm.values())(rows[0].estimate.value)
+        text = f"{top} {highest}." + (f" {text}" if rows[1:] else "")
     else:
         rates = {name: np.array(each) for name, each in win_rates_by_game(comparisons).items()}
         rows = [Row(name, styles[name], Estimate(each.mean(), np.nan, np.nan), each) for name, each in rates.items()]
