@@ -32,6 +32,7 @@ def saved(tmp_path, text, name="scores.csv"):
         "maze;ppo;0;1.200,5\r\n;;;\r\nmaze;ppo;1;\u22122\r\nMaze;dqn;0;3",
         'Results, March\n\nscore, agent ,note,seed\n"1,200.50", ppo,a,0.0,\n-2,PPO ,b,1.0,\n3,dqn,,0.0,\n',
         "seed\tppo\tdqn\n0\t1200,5\t3\n1\t-2\t\n",
+        "agent,Seed 2,Seed 1\nppo,-2,1200.5\ndqn,,3\n",
         "Results, March\nppo,dqn\n1200.5,3\n-2,\n",
         ",agent,Mean reward (points)\n0,ppo,1200.5\n1,ppo,-2\n,agent,Mean reward (points)\n0,dqn,3\n",
         "agent;seed;step;score\nppo;0;2.000;1200,5\nppo;0;1.000;7\nppo;1;900;-2\nppo;1;2.000;\ndqn;0;500;3\n",
@@ -55,6 +56,8 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
         ("agent,episode,score\na,0,1\na,1,2\n", "a row may not be a run"),
         ("agent,level,score\na,x,1\na,y,2\n", "with a column 'level' and none for the seed"),
         ("seed,ppo,dqn\n0,1,2\nMean,1,2\n", "line 3: 'Mean' is a summary"),
+        ("variant,seed,score\na,1,1\na,2,2\nb,3,3\nb,4,4\n", "no column is the agent, but 'variant' may be"),
+        ("game,run 1,run 2,best\nmaze,1,2,2\n", "'run 1' does not look like one"),
         ("seed,ppo,std\n0,1,2\n", "'std' does not look like one"),
         ("maze,ppo,0,1\nmaze,ppo,1,2\n", "has no header"),
         ("agent,seed,score\n", "has no rows"),
@@ -89,10 +92,23 @@ def test_names_in_an_index_without_a_name_never_pass_for_seeds():
     by_agent = pd.concat({"dqn": pd.DataFrame({"score": [1, 2]}), "ppo": pd.DataFrame({"score": [3, 4]})})
     by_game = pd.DataFrame({"dqn": [1, 2], "ppo": [3, 4]}, index=["maze", "cave"])
     for frame in (by_agent, by_game):
-        with pytest.raises(InputError, match="index .* has no name"):
+        with pytest.raises(InputError, match=r"index .* has no name"):
             scores(frame)
     assert scores(by_agent.rename_axis(["agent", None]), game="g") == {("g", "dqn"): [1, 2], ("g", "ppo"): [3, 4]}
     assert scores(RUNS.set_axis(list("abcd"))) == scores(RUNS)
+
+
+def test_a_run_that_failed_before_its_first_step_is_kept(tmp_path):
+    table = saved(tmp_path, "agent,seed,step,score\na,0,10,1\na,1,,\na,1,,\n")
+    np.testing.assert_equal(scores(table, game="maze"), {("maze", "a"): [1, np.nan]})
+
+
+def test_columns_that_gave_no_score_are_named(tmp_path):
+    for text, detail in [
+        ("agent,seed,score,lr\na,0,1,3\n", "'lr' not used"),
+        ("seed,a,b\n0,1,\n", "nothing under 'b'"),
+    ]:
+        assert detail in read_sources([saved(tmp_path, text)]).outside[0][0].reading.detail
 
 
 def test_files_name_what_their_columns_lack(tmp_path):

@@ -19,6 +19,7 @@ OF_SCORES = ("game", "agent", "seed", "step", "score")
 OF_BASELINES = ("game", "random", "human")
 # A column or a row with such a name holds no agent and no run.
 STATISTIC = re.compile(r"mean|average|avg|median|std|stdev|std_dev|sd|sem|min|max|total|sum|iqm|ci_low|ci_high")
+ONE_SEED = re.compile(r"(?:seed|run|trial)_?(\d{1,18})", re.ASCII)
 WITHIN_A_RUN = re.compile(r"(episode|epoch|iteration|iter|frame|update|checkpoint)s?")
 OTHER_MEASURE = re.compile(r"(.*_)?(time|seconds|duration|loss|length|accuracy|success|rate|id|index|date|notes?)")
 

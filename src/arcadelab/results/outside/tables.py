@@ -1,4 +1,4 @@
-"""A table of scores: a row for each run or for each of its steps, or else a column for each agent."""
+"""A table of scores: a row for each run or for each of its steps, or else a column for each agent or seed."""
 
 from pathlib import Path
 
@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from arcadelab.errors import InputError
-from arcadelab.results.outside import columns
-from arcadelab.results.outside.limits import check_rows
+from arcadelab.results.outside import columns, wide
 from arcadelab.results.outside.numbers import numbers
 from arcadelab.results.outside.runs import OutsideRun, Reading, kind_of, spelling
 from arcadelab.results.outside.sheets import Sheet, sheet_of, texts
 
 _RUN = ["game", "agent", "seed"]
+_MOST_TITLES_SHOWN = 10
 
 
 def read_table(source: Path | pd.DataFrame) -> list[OutsideRun]:
@@ -26,16 +26,21 @@ def read_table(source: Path | pd.DataFrame) -> list[OutsideRun]:
     if "step" in found:
         rows["step"] = numbers(sheet, sheet.cells[found["step"]], found["step"], whole=True)
     detail = [f"'{title}' as the {role}" for role, title in found.items() if columns.plain(title) != role]
-    if "score" in found:
-        rows["score"] = numbers(sheet, sheet.cells[found["score"]], found["score"])
-        detail += [f"{len(others)} other column{'s' * (len(others) > 1)} not used"] if others else []
+    across = None if "score" in found else wide.role_across(sheet, found, others)
+    if across:
+        rows = wide.stacked(sheet, rows, across, others)
+        empty = [title for title in others if (texts(sheet.cells[title]) == "").all()]
+        detail += [f"a column for each {across}", *([f"nothing under {_some(empty)}"] if empty else [])]
     else:
-        rows = _stacked(sheet, rows, _agent_columns(sheet, found, others))
-        detail.append("a column for each agent")
-    if "seed" not in found:
+        rows["score"] = numbers(sheet, sheet.cells[found["score"]], found["score"])
+        detail += [f"{_some(others)} not used"] if others else []
+    has_seeds = "seed" in found or across == "seed"
+    if not has_seeds:
         detail.append("one run for each agent" if "step" in found else "each row as a run")
-    if "seed" in found or "step" in found:
-        _refuse_repeats(sheet, rows, others if "score" in found else [])
+    if not across and "agent" not in found:
+        _refuse_hidden_agents(sheet, others)
+    if has_seeds or "step" in found:
+        _refuse_repeats(sheet, rows, [] if across else others)
     stands_for = "its score at its last step" if "step" in found else "its score in the table"
     reading = Reading("table", kind_of(found.get("score", "")), stands_for, ", ".join(detail))
     runs = _with_curves(sheet, rows, reading) if "step" in found else _without_curves(sheet, rows, reading)
@@ -80,31 +85,28 @@ def _seeds(sheet: Sheet, found: dict[str, str], others: list[str]) -> pd.Series 
     return None
 
 
-def _agent_columns(sheet: Sheet, found: dict[str, str], others: list[str]) -> list[str]:
-    if "agent" in found or not others:
-        choice = f" Its other columns are {', '.join(others[:10])}." if others else ""
-        raise InputError(f"{sheet.place}: no column is the score.{choice} Name the right one 'score'.")
+def _refuse_hidden_agents(sheet: Sheet, others: list[str]) -> None:
+    """Where each run has a seed of its own, nothing else would show that several agents were pooled."""
     for title in others:
-        doubts = (columns.STATISTIC, columns.WITHIN_A_RUN, columns.OTHER_MEASURE)
-        if any(doubt.fullmatch(columns.plain(title)) for doubt in doubts) or columns.role_of(title, ["seed", "step"]):
+        labels = texts(sheet.cells[title]).unique()
+        are_names = any(label[:1].isalpha() and label.casefold() != "nan" for label in labels)
+        make_groups = 1 < len(labels) <= len(sheet.cells) / 2
+        if are_names and make_groups and not columns.OTHER_MEASURE.fullmatch(columns.plain(title)):
             raise InputError(
-                f"{sheet.place}: no column is named 'agent' or 'score', so each would be an agent, but '{title}' "
-                "does not look like one. Delete it, or name the columns game, agent, seed, step and score."
+                f"{sheet.place}: no column is the agent, but '{title}' may be. Name it 'agent', or delete it."
             )
-    check_rows(sheet.place, len(sheet.cells) * len(others))
-    return others
 
 
-def _stacked(sheet: Sheet, rows: pd.DataFrame, agents: list[str]) -> pd.DataFrame:
-    """An empty cell is a seed that the agent does not have."""
-    stacked = pd.concat([rows.assign(agent=agent) for agent in agents])
-    cells = pd.concat([sheet.cells[agent] for agent in agents])
-    stacked["score"] = numbers(sheet, cells, "every other column is taken for an agent, and a score")
-    return stacked[(texts(cells) != "").to_numpy()]
+def _some(titles: list[str]) -> str:
+    return ", ".join(f"'{title}'" for title in titles[:_MOST_TITLES_SHOWN]) + ", ..." * (
+        len(titles) > _MOST_TITLES_SHOWN
+    )
 
 
 def _refuse_repeats(sheet: Sheet, rows: pd.DataFrame, unused: list[str]) -> None:
     keys = rows.drop(columns="score")
+    if "step" in keys:
+        keys = keys[keys["step"].notna().to_numpy()]
     groups = keys.groupby(list(keys.columns), sort=False, dropna=False).ngroup()
     if (repeats := groups.duplicated()).any():
         same = keys[(groups == groups.iloc[repeats.argmax()]).to_numpy()]
@@ -112,7 +114,7 @@ def _refuse_repeats(sheet: Sheet, rows: pd.DataFrame, unused: list[str]) -> None
         run = ", ".join(f"{role} {cell:.0f}" if role == "step" else f"{role} {cell}" for role, cell in parts)
         lacking = " or ".join(role for role in (*_RUN, "step") if role not in dict(parts))
         fix = "Delete one" + (f", or add a column for the {lacking}" if lacking else "")
-        aside = f" These columns are not used: {', '.join(unused[:10])}." if unused else ""
+        aside = f" These columns are not used: {_some(unused)}." if unused else ""
         raise InputError(f"{sheet.at(*same.index[:2])}: two rows for {run}. {fix}.{aside}")
 
 
@@ -129,7 +131,7 @@ def _without_curves(sheet: Sheet, rows: pd.DataFrame, reading: Reading) -> list[
 def _with_curves(sheet: Sheet, rows: pd.DataFrame, reading: Reading) -> list[OutsideRun]:
     if (lost := rows["score"].notna() & ~(rows["step"] >= 0)).any():
         raise InputError(f"{sheet.at(lost.idxmax())}: the step is empty or negative. Correct it, or delete the row.")
-    rows = _in_seed_order(rows[rows["step"].notna()])
+    rows = _in_seed_order(rows)  # a run that failed may have no step, and must still be listed
     rows = rows.assign(run=rows.groupby(_RUN, sort=False, dropna=False).ngroup().to_numpy())
     firsts = rows.drop_duplicates("run")
     points = rows[rows["score"].notna()].sort_values(["run", "step"])
