@@ -187,6 +187,24 @@ def test_folders_that_may_be_games_or_settings_are_not_pooled(tmp_path):
     assert set(scores(tmp_path / "sizes")) == {("Maze-v0", "buffer_100"), ("Maze-v0", "buffer_500")}
 
 
+def test_monitor_files_are_copies_only_of_one_game_at_one_time(tmp_path):
+    write_monitor(tmp_path / "ppo" / "0.monitor.csv", [1, 1])
+    write_monitor(second := tmp_path / "ppo" / "1.monitor.csv", [3, 3])
+    assert read_sources([tmp_path]).outside[0][0].steps[-1] == 40
+    second.write_text(second.read_text().replace("1.5", "900"))
+    with pytest.raises(InputError, match="one began after the other ended"):
+        scores(tmp_path)
+    write_monitor(second, [3, 3], game="Cave-v0")
+    with pytest.raises(InputError, match="are of Maze-v0 and Cave-v0"):
+        scores(tmp_path)
+
+
+def test_the_value_of_a_setting_is_no_seed(tmp_path):
+    write_monitor(tmp_path / "ppo_gamma_95" / "monitor.csv", [1])
+    write_monitor(tmp_path / "ppo_gamma_99" / "monitor.csv", [2])
+    assert scores(tmp_path) == {("Maze-v0", "ppo_gamma_95"): [1], ("Maze-v0", "ppo_gamma_99"): [2]}
+
+
 def test_a_tag_is_found_or_asked_for_and_a_resumed_run_takes_over(tmp_path):
     tags = {"test/reward": {0: 1, 10: 2, 20: 9}, "test/reward_std": {20: 4}, "train/reward": {10: 1, 19: 5, 20: 7}}
     write_events(tmp_path / "PPO_1", tags)

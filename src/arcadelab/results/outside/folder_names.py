@@ -18,7 +18,9 @@ _CLEANRL = re.compile(r"(.+?)__(.+)__(\d+)__\d{9,}")
 _SEED = re.compile(r"(?:^|[_,. -]+)(?:seed|run|trial|s)[_= -]?(\d+)(?![^_,. -])|(?<=[a-z])seed(\d+)$", re.IGNORECASE)
 _LAST_NUMBER = re.compile(r"(?:^|(?<!\de)[_ -])(\d+)$")
 _SETTING = re.compile(
-    r"(buffer|batch|size|bs|lr|steps?|envs|layers|hidden|units|epochs|freq|skip|stack|level)_\d+$", re.I
+    r"(buffer|batch|size|bs|lr|steps?|envs|layers|hidden|units|epochs|freq|skip|stack|level|width|depth|gamma|lambda"
+    r"|tau|alpha|beta|epsilon|clip|coef|atoms|quantiles)[_-]\d+$",
+    re.IGNORECASE,
 )
 _TIME = re.compile(
     r"[_-]?(?<!\d)(\d{4}-\d\d-\d\d[_T-]\d\d[:_-]\d\d[\d:_-]*|\d{6,8}[_-]\d{6}|1\d{9})(?!\d)"

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,13 @@ from arcadelab.results.outside.scalars import Scalars
 _STEPS = ("time/total_timesteps", "time/total timesteps", "total_timesteps")
 _OF_EVALUATIONS = Reading("evaluations.npz", "evaluation", "the mean of the games of its last evaluation")
 _OF_MONITORS = Reading("Monitor files", "training", "the mean of its training games in the last tenth of its steps")
+
+
+class _Monitor(NamedTuple):
+    path: Path
+    game: str
+    start: float
+    games: pd.DataFrame  # reward, length, and the time at which each ended
 
 
 def read_evaluations(path: Path) -> OutsideRun:
@@ -40,13 +47,10 @@ def read_evaluations(path: Path) -> OutsideRun:
 
 def read_monitors(paths: Sequence[Path], copies: int = 0) -> OutsideRun:
     """Of one run: a file for each copy of its game. They step together, so some files tell the steps of all."""
-    frames, game = [], ""
-    for path in paths:
-        header, frame = _monitor(path)
-        game = str(header.get("env_id") or game)
-        frames.append(frame.assign(t=frame["t"] + header["t_start"]))
-    games = pd.concat(frames).dropna().sort_values("t", kind="stable")
-    run = OutsideRun(np.nan, _OF_MONITORS, str(paths[0].parent), game="" if game == "None" else game)
+    monitors = [_monitor(path) for path in paths]
+    _check_one_run(monitors)
+    games = pd.concat([each.games for each in monitors]).dropna().sort_values("t", kind="stable")
+    run = OutsideRun(np.nan, _OF_MONITORS, str(paths[0].parent), game=max(each.game for each in monitors))
     if len(games):
         run.episodes = Episodes(games["r"].to_numpy(), games["l"].to_numpy())
         run.steps = run.episodes.lengths.cumsum() * max(1, copies / len(paths))
@@ -55,12 +59,24 @@ def read_monitors(paths: Sequence[Path], copies: int = 0) -> OutsideRun:
     return run
 
 
-def _monitor(path: Path) -> tuple[dict[str, Any], pd.DataFrame]:
+def _check_one_run(monitors: Sequence[_Monitor]) -> None:
+    """The copies of a run play the same game at the same time."""
+    fix = "so they are not one run. Give each run a folder of its own."
+    named = [each for each in monitors if each.game]
+    if other := next((each for each in named if each.game != named[0].game), None):
+        raise InputError(f"{named[0].path} and {other.path}: are of {named[0].game} and {other.game}, {fix}")
+    last = max(monitors, key=lambda each: each.start)
+    if earlier := next((each for each in monitors if each.games["t"].max() < last.start), None):
+        raise InputError(f"{earlier.path} and {last.path}: one began after the other ended, {fix}")
+
+
+def _monitor(path: Path) -> _Monitor:
     lines = _whole_lines(path)
     try:
         header = json.loads(lines.readline().removeprefix(b"#"))
-        header["t_start"] = float(header.get("t_start", 0))
-        return header, pd.read_csv(lines, usecols=["r", "l", "t"], dtype=float, index_col=False)
+        start, game = float(header.get("t_start", 0)), str(header.get("env_id") or "None")
+        games = pd.read_csv(lines, usecols=["r", "l", "t"], dtype=float, index_col=False)
+        return _Monitor(path, "" if game == "None" else game, start, games.assign(t=games["t"] + start))
     except (ValueError, TypeError, AttributeError):
         raise InputError(
             f"{path}: is not as SB3's Monitor wrote it: a line that starts with #, then numbers under r, l and t."

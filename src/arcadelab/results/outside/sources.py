@@ -12,7 +12,7 @@ from arcadelab.errors import InputError
 from arcadelab.groups import grouped
 from arcadelab.results.outside.folder_names import Placed, name_by_folders
 from arcadelab.results.outside.limits import MOST_AGENTS, MOST_CONTENDERS
-from arcadelab.results.outside.log_folders import find_logs, format_of, read_logs
+from arcadelab.results.outside.log_folders import Logs, find_logs, format_of, read_logs
 from arcadelab.results.outside.runs import UNNAMED_GAME, OutsideRun, spelling
 from arcadelab.results.outside.tables import read_table
 from arcadelab.results.outside.zoo import read_zoo_run, told_apart
@@ -41,6 +41,22 @@ def read_sources(sources: Sequence[Source], tag: str | None = None, game: str | 
                 f"{folder}: no readable runs here. Give the output folder of a study, a CSV file, or a folder with "
                 "Monitor files, evaluations.npz, progress.csv or TensorBoard files."
             )
+    runs = _read_logs(logs, tag, game)
+    frames = [each for each in sources if isinstance(each, pd.DataFrame)]
+    runs += _read_tables([*frames, *(path for path in paths if path not in of_logs)], game)
+    return SortedSources(studies, _by_contender(runs, game or UNNAMED_GAME))
+
+
+def _existing(source: Source) -> Path | None:
+    if isinstance(source, pd.DataFrame):
+        return None
+    if not os.path.exists(source):  # noqa: PTH110 (Path.exists raises on an overlong name)
+        raise InputError(f"{source}: no such file or folder. Give a study's folder, a CSV file or a folder of logs.")
+    return source
+
+
+def _read_logs(logs: Sequence[Logs], tag: str | None, game: str | None) -> list[OutsideRun]:
+    """RL Zoo records whose run it is. Other runs are named by their folders."""
     runs, unnamed = [], []
     of_zoo = {index: found for index, each in enumerate(logs) if (found := read_zoo_run(each.path))}
     of_zoo = dict(zip(of_zoo, told_apart(list(of_zoo.values())), strict=True))
@@ -54,17 +70,7 @@ def read_sources(sources: Sequence[Source], tag: str | None = None, game: str | 
             run.reading = run.reading._replace(detail="agents and seeds by the names of their folders")
             unnamed.append(Placed(run, each.path, each.depth))
     name_by_folders(unnamed, game)
-    frames = [each for each in sources if isinstance(each, pd.DataFrame)]
-    runs += _read_tables([*frames, *(path for path in paths if path not in of_logs)], game)
-    return SortedSources(studies, _by_contender(runs, game or UNNAMED_GAME))
-
-
-def _existing(source: Source) -> Path | None:
-    if isinstance(source, pd.DataFrame):
-        return None
-    if not os.path.exists(source):  # noqa: PTH110 (Path.exists raises on an overlong name)
-        raise InputError(f"{source}: no such file or folder. Give a study's folder, a CSV file or a folder of logs.")
-    return source
+    return runs
 
 
 def _read_tables(sources: Sequence[Source], game: str | None) -> list[OutsideRun]:
