@@ -336,6 +336,22 @@ class Saves(GlobalStreams):
         vars(self).update(state)
 
 
+class SeedsTheGlobalStreams(GlobalStreams):
+    def reset(self, *, seed=None, options=None):
+        random.seed(seed), np.random.seed(seed)
+        return super().reset()
+
+
+@pytest.mark.parametrize("game", [GlobalStreams, SeedsTheGlobalStreams])
+def test_a_game_that_draws_from_the_global_streams_is_the_same_in_any_batch(game):
+    before, batch = str(history.global_streams()), opened(game, 2)
+    seen = [batch.start(0, 1).tolist()]
+    batch.start(1, 2)
+    seen += [batch.step(np.zeros(2, int), np.ones(2, bool)).observations[0].tolist() for _ in range(9)]
+    assert seen == whole_game(opened(game), 1) != whole_game(opened(game), 2)
+    assert str(history.global_streams()) == before
+
+
 def carried_over(tmp_path, game, steps, **settings):
     """An environment in mid-game, one restored from its checkpoint, and whether that was exact."""
     first, second = (GameVecEnv(opened(game, 2, **settings), seed=seed) for seed in (0, 1))
@@ -355,6 +371,7 @@ def carried_over(tmp_path, game, steps, **settings):
         (lambda: FrameStackObservation(Cue(), 3), {}),
         (SecretAtReset, {}),
         (Saves, {}),
+        (SeedsTheGlobalStreams, {}),
     ],
 )
 def test_a_game_goes_on_exactly_from_a_checkpoint(tmp_path, game, settings):
@@ -450,3 +467,28 @@ def test_minatar_passes_the_check_and_can_be_filmed():
     batch = opened(LikeMinAtar)
     batch.start(0, 0)
     np.testing.assert_array_equal(batch.picture(0), np.full((10, 10, 3), 51, np.uint8), strict=True)
+
+
+class SeedsItself(Cue):
+    def reset(self, *, seed=None, options=None):
+        return super().reset(seed=42)
+
+
+class RemakesItsGenerator(quirky.OwnGenerator):
+    def reset(self, *, seed=None, options=None):
+        self.generator = np.random.default_rng(42)
+        return super().reset(seed=seed)
+
+
+class SharesItsCue(Cue):
+    shared = SimpleNamespace(cue=0)
+    cue = property(lambda self: self.shared.cue, lambda self, cue: setattr(self.shared, "cue", cue))
+
+
+@pytest.mark.parametrize(
+    ("game", "cause"),
+    [(SeedsItself, "alike in every game"), (RemakesItsGenerator, "alike in every game"), (SharesItsCue, "disturb")],
+)
+def test_a_fixed_seed_and_state_that_copies_share_are_refused(game, cause):
+    with pytest.raises(InputError, match=cause):
+        opened(game)

@@ -1,10 +1,11 @@
 """Playing an outside environment, or any game inside wrappers, for a second or so before it is trusted."""
 
 import inspect
+import pickle
 import random
 import sys
 import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -29,6 +30,8 @@ from arcadelab.masks import legal_sample
 
 _STEPS, _GAMES, _SECONDS = 2000, 100, 0.4  # limits on the first game, and again on all the others together
 _FEWEST_STEPS = 3  # of a game, however slow
+_COMPARED_STEPS = 50  # of the games that are played beside a copy, or from other seeds
+_GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 _PHYSICS_ENGINES = {"Box2D", "pybullet", "pybullet_utils", "pymunk"}
 _RUNNING_STATISTICS = (gym.wrappers.NormalizeObservation, gym.wrappers.NormalizeReward)
 
@@ -95,12 +98,19 @@ def fresh_copy(game: str, settings: GameSettings) -> OutsideEnv:
     return OutsideEnv(GameSlot(make_batch(game, settings.without_wrappers(), 1), 0), settings_around(settings))
 
 
-def _play(env: OutsideEnv, seed: int, most_steps: int, deadline: float = float("inf")) -> _Game:
+def _play(
+    env: OutsideEnv,
+    seed: int,
+    most_steps: int,
+    deadline: float = float("inf"),
+    before_a_step: Callable[[], None] = lambda: None,
+) -> _Game:
     seed_global_streams(seed)
     env.action_space.seed(seed + _GAMES + 2)  # apart from every stream that a reset seeds
     env.reset(seed)
     course = [(env.fingerprint(), False, False)]
     for step in range(1, most_steps + 1):
+        before_a_step()
         _, terminated, truncated = env.step(legal_sample(env.action_space, env.action_masks()))
         course.append((env.fingerprint(), terminated, truncated))
         if terminated or truncated or (step >= _FEWEST_STEPS and time.process_time() > deadline):
@@ -117,11 +127,15 @@ def _play_more(env: OutsideEnv) -> list[_Game]:
     return games
 
 
-def _repeats(env: OutsideEnv, games: list[_Game]) -> bool:
-    # A physics engine keeps the order of its contacts from game to game. That changes a course, but does no harm.
+def _has_physics(env: OutsideEnv) -> bool:
+    """An engine keeps the order of its contacts from game to game. That changes a course, but does no harm."""
     packages = {type(part).__module__.partition(".")[0] for part in vars(env.env.unwrapped).values()}
+    return bool(packages & _PHYSICS_ENGINES)
+
+
+def _repeats(env: OutsideEnv, games: list[_Game]) -> bool:
     for game in games:
-        expected = game.course[:1] if packages & _PHYSICS_ENGINES else game.course
+        expected = game.course[:1] if _has_physics(env) else game.course
         if _play(env, game.seed, len(expected) - 1).course != expected:
             return False
     return True
@@ -138,6 +152,9 @@ def _examine(game: str, settings: GameSettings, env: OutsideEnv, first: _Game) -
             copies_agree = _repeats(twin, games)
         if env.settings.repeatable or copies_agree:
             raise InputError(_about_its_seed(_culprit(env), copies_agree))
+    elif env.settings.repeatable and isinstance(settings, AnyOutsideSettings):
+        _refuse_a_fixed_seed(env, min(_COMPARED_STEPS, len(first.course)))
+        _refuse_shared_state(game, settings, games[:3])
     units = ScoreUnits()
     for each in games:
         _, terminated, truncated = each.course[-1]
@@ -147,6 +164,55 @@ def _examine(game: str, settings: GameSettings, env: OutsideEnv, first: _Game) -
         return "info"  # points are reported once there are some
     units.refuse_a_mix()
     return env.settings.score_from
+
+
+def _generator_states(core: Any) -> dict[str, bytes]:
+    owners = (sys.modules.get(type(core).__module__), type(core), core)
+    own = {
+        name: each for owner in owners if owner for name, each in vars(owner).items() if isinstance(each, _GENERATORS)
+    }
+    states = own | {"np.random": np.random.get_state(legacy=False), "random": random.getstate()}
+    return {name: pickle.dumps(each) for name, each in states.items()}
+
+
+def _refuse_a_fixed_seed(env: OutsideEnv, steps: int) -> None:
+    """A generator of its own that only lays out a fixed level is fine. One that decides the steps is not."""
+    core, states = env.env.unwrapped, []
+    for seed in (1, 2):
+        seed_global_streams(seed)
+        env.reset(seed)
+        states.append(_generator_states(core))
+    fixed = {name for name, state in states[0].items() if states[1].get(name) == state}
+    if not fixed:
+        return
+    is_unused = core.np_random.bit_generator.state == np.random.default_rng(core.np_random_seed).bit_generator.state
+    _play(env, 2, steps)
+    drawn = {name for name, state in _generator_states(core).items() if state != states[1].get(name)}
+    if fixed & drawn or ("_np_random" in fixed and not is_unused):
+        raise InputError(
+            f"{type(core).__name__} seeds its generator alike in every game, so all test games may be alike. Have "
+            f"reset ({where_defined(type(core).reset)}) call super().reset(seed=seed), and draw from self.np_random."
+        )
+
+
+def _refuse_shared_state(game: str, settings: AnyOutsideSettings, games: list[_Game]) -> None:
+    """Many copies play side by side, so one must not disturb another."""
+    with closing(fresh_copy(game, settings)) as watched, closing(fresh_copy(game, settings)) as other:
+        other.action_space.seed(0)
+        other.reset(_GAMES + 1)
+
+        def disturb() -> None:
+            with borrowed_global_streams():
+                if any(other.step(legal_sample(other.action_space, other.action_masks()))[1:]):
+                    other.reset(_GAMES + 1)
+
+        for each in games:
+            expected = each.course[: 1 if _has_physics(watched) else _COMPARED_STEPS]
+            if _play(watched, each.seed, len(expected) - 1, before_a_step=disturb).course != expected:
+                raise InputError(
+                    f"copies of {type(watched.env.unwrapped).__name__} disturb each other, and many play side by side. "
+                    "Keep a game's state on self, and not in a global variable, a class attribute or a shared object."
+                )
 
 
 def _culprit(env: OutsideEnv) -> gym.Env[Any, Any]:

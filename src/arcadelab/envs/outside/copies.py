@@ -12,7 +12,7 @@ from arcadelab.envs.outside.settings import AnyOutsideSettings
 
 class Copies:
     def __init__(self, envs: list[gym.Env[Any, Any]], settings: AnyOutsideSettings) -> None:
-        self.games = [OutsideEnv(env, settings) for env in envs]
+        self.games = [OutsideEnv(env, settings, in_a_batch=True) for env in envs]
         self.frames_per_second = envs[0].metadata.get("render_fps") or 30
         self.on_replayed_step: Callable[[], Any] = lambda: None
         self._units = ScoreUnits()

@@ -3,6 +3,7 @@
 import pickle
 import zlib
 from collections.abc import Callable
+from contextlib import nullcontext
 from copy import deepcopy
 from typing import Any
 
@@ -14,6 +15,7 @@ from arcadelab.envs.batch import CannotResume
 from arcadelab.envs.gym_env import GameSlot
 from arcadelab.envs.outside.history import History, borrowed_global_streams, global_streams, restore_global_streams
 from arcadelab.envs.outside.observations import network_observation
+from arcadelab.envs.outside.own_streams import OwnStreams
 from arcadelab.envs.outside.scorekeeper import Restarted, Scorekeeper, after_reset, after_step
 from arcadelab.envs.outside.scoring import Tally
 from arcadelab.envs.outside.settings import AnyOutsideSettings
@@ -49,8 +51,10 @@ class OutsideEnv:
     `observation` and `info` are those of the latest reset or step. `tally` is taken beneath the wrappers.
     """
 
-    def __init__(self, game: gym.Env[Any, Any], settings: AnyOutsideSettings) -> None:
+    def __init__(self, game: gym.Env[Any, Any], settings: AnyOutsideSettings, *, in_a_batch: bool = False) -> None:
         self.settings = settings
+        self._streams: OwnStreams | None = None
+        self._may_need_streams = in_a_batch  # its first reset tells
         self._core: Any = game.unwrapped
         self._own_spaces = _own_spaces(self._core)
         self.scorekeeper = Scorekeeper(game, settings)
@@ -80,6 +84,15 @@ class OutsideEnv:
         return self.scorekeeper.tally
 
     def reset(self, seed: int, options: dict[str, Any] | None = None) -> None:
+        if self._may_need_streams:
+            self._may_need_streams = False
+            self._streams = OwnStreams.if_used_by(lambda: self._reset(seed, options))
+            if self._streams is None:
+                return
+        with self._streams.in_use(seed % 2**32) if self._streams else nullcontext():
+            self._reset(seed, options)
+
+    def _reset(self, seed: int, options: dict[str, Any] | None) -> None:
         if type(self._core) is not GameSlot:  # which must meet the same test games as without wrappers
             seed %= 2**32  # many environments hand it to libraries that take 32 bits
         self.scorekeeper.allows_reset, self.scorekeeper.was_reset = True, False
@@ -111,6 +124,12 @@ class OutsideEnv:
 
     def step(self, action: Any) -> tuple[float, bool, bool]:
         """Returns the reward as the wrappers give it, terminated and truncated."""
+        if self._streams is None:
+            return self._step(action)
+        with self._streams.in_use():
+            return self._step(action)
+
+    def _step(self, action: Any) -> tuple[float, bool, bool]:
         if self._history is not None:
             self._history.add(action)
         own_action = int(action) + self.first_action if self._is_discrete else np.array(action, self.action_space.dtype)
