@@ -36,7 +36,15 @@ def weights_digest(model: Any) -> str:
 def _trained(agent: str, game: str, file: str, steps: int, seed: int, folder: str) -> dict[str, Any]:
     from rl_zoo3.exp_manager import ExperimentManager
 
-    options = {"n_timesteps": steps, "seed": seed, "config": file, "eval_freq": -1, "verbose": 0, "device": "cpu"}
+    options = {
+        "n_timesteps": steps,
+        "seed": seed,
+        "config": file,
+        "eval_freq": -1,
+        "log_interval": -1,
+        "verbose": 0,
+        "device": "cpu",
+    }
     manager = ExperimentManager(argparse.Namespace(), agent, game, folder, **options)
     model, _ = manager.setup_experiment()
     settings = resolved(model)

@@ -16,6 +16,8 @@ SHORTER = {
     "top: 2": "top: 1",
     "seeds: 3": "seeds: 1",
     ",12,13,14]": "]",
+    "  - dqn\n  - ddqn\n": "",
+    "seeds: auto\n": "seeds: 1\n",
 }
 
 
@@ -35,4 +37,5 @@ def test_the_tutorial_ends_with_a_tuned_comparison(tmp_path, monkeypatch):
         assert done.exit_code == 0, (command, done.output)
     summary = arcadelab.load_results(tmp_path / "shared")
     assert set(summary.agent) >= {"ddqn", "ppo"} and set(summary.seeds) == {2}
+    assert arcadelab.load_results(tmp_path / "results/my-idea", "progress")["train/action_gap"].max() > 0
     assert all((tmp_path / path).is_file() for path in re.findall(r"`(results/\S+\.html)`", page))

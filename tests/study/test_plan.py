@@ -304,6 +304,7 @@ def test_a_tilde_that_names_no_user_is_part_of_the_name():
 @pytest.mark.parametrize(
     ("study", "hint"),
     [
+        ("games: CartPole-v1\nagents: [{agent: ppo, n_timesteps: 5}]", "steps"),
         ("games: CartPole-v1\nagents: ppo\nn_timesteps: 5", "steps"),
         ("games: CartPole-v1\nagents: [{agent: ppo, lr: 5}]", "learning_rate"),
         ("games: CartPole-v1\nagents: [{agent: ppo, clip_range_vf: 1}]", None),

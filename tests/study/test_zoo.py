@@ -127,7 +127,7 @@ def test_an_entry_is_refused_by_what_it_lacks(tmp_path, line, message):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"n_timesteps": 5}, "Write steps, or take RL Zoo's whole entry with zoo"),
+        ({"n_timesteps": 5}, "Did you mean 'steps'.* or take RL Zoo's whole entry with zoo"),
         ({"learning_rate": "lin_3e-4"}, "learning_rate_schedule: linear, or take"),
         ({"use_sde": True}, "Move it under kwargs, or take"),
         (ZOO | {"agent": "pqn"}, "zoo: trains a stock class, and pqn is none"),

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from arcadelab.agents.classes import as_arguments, parameters_of
-from arcadelab.agents.parts import as_the_game_gave_it
+from arcadelab.agents.parts import as_the_game_gave_it, parts_of
 from arcadelab.agents.players import Choice, Player
 from arcadelab.agents.task import Task
 from arcadelab.errors import InputError
@@ -20,7 +20,8 @@ class Rule(Player):
     def __init__(self, kind: Any, kwargs: dict[str, Any], task: Task) -> None:
         super().__init__(deepcopy(task.action_space))
         self._kind, self._kwargs, self._task = kind, kwargs, task
-        self._raw_space, self._parts = task.raw_space or task.observation_space, task.parts
+        self._raw_space = task.observation_space if task.raw_space is None else task.raw_space
+        self._parts = parts_of(self._raw_space, scale_images=task.scale_images)
         self._options = inspect.signature(kind.predict).parameters.keys()
         self.uses_masks = "action_masks" in self._options
         self._games: dict[int, tuple[Any, Any]] = {}  # by slot: the instance and its state

@@ -68,11 +68,13 @@ def is_picture(space: spaces.Space[Any]) -> bool:
 def as_the_game_gave_it(space: spaces.Space[Any], parts: list[Part], observation: np.ndarray) -> Any:
     """One observation in the form of the environment's own space."""
     if isinstance(space, spaces.Box):
-        was_turned = observation.ndim == 3 and observation.shape != space.shape
-        return np.moveaxis(observation, 0, 2) if was_turned else observation.reshape(space.shape)
-    flat = observation.copy()
+        if len(space.shape) == 3 and observation.shape != space.shape:
+            return np.moveaxis(observation, 0, 2)
+        if observation.dtype == np.uint8 or parts[0].divisor == 1:
+            return observation.reshape(space.shape)
+    flat = observation.flatten()
     for part in parts:
         flat[part.start : part.stop] *= part.divisor
-        if holds_pixels(part.space):
+        if np.issubdtype(part.space.dtype or float, np.integer):
             flat[part.start : part.stop] = flat[part.start : part.stop].round()
     return spaces.unflatten(space, flat)

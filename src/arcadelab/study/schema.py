@@ -75,7 +75,7 @@ class Evaluation(Settings):
     max_steps: Count = 27_000
     """An evaluation game is cut off after this many agent steps, and keeps its score so far."""
     deterministic: bool | None = None
-    """`true` takes the best action. `false` plays with noise: PPO and A2C draw from their policy, and the others take
+    """`true` takes the best action. `false` plays with noise: actor-critics draw from their policy, and Q-learners take
     1% random actions. Default: whichever does better on the validation games."""
 
 

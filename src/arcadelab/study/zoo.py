@@ -27,7 +27,7 @@ _ATARI_WRAPPER = "stable_baselines3.common.atari_wrappers:AtariWrapper"
 
 # For an agent entry of ours that has one of RL Zoo's keys.
 ADVICE = {
-    "n_timesteps": "is RL Zoo's key. Write steps",
+    "n_timesteps": "is RL Zoo's key. Did you mean 'steps'? Write that",
     "env_wrapper": "is RL Zoo's key. Give the game's entry wrappers",
     "env_kwargs": "is RL Zoo's key. Give the game's entry kwargs",
     "frame_stack": "is a setting of the game here. Move it to the game's entry",
