@@ -31,6 +31,8 @@ def jobs(agents, games=("CartPole-v1",), sets=()):
         ({"agent": "dqn", "tau": 0.1, "kwargs": {"tau": 0.2}}, "tau: would be ignored. It needs kwargs without tau"),
         ({"agent": "own_agents:Leans", "steps": 5}, "steps: Leans would ignore it"),
         ("stable_baselines3:SAC", r"SAC takes Box actions, and this game's are Discrete\(2\)"),
+        (DRIFTING | {"kwargs": {"seed": 1}}, "kwargs: each run gives the algorithm its own seed"),
+        ({"agent": "own_agents:Tabular", "normalize": True}, "no SB3 policy in which to keep the statistics"),
         ("sac", "needs continuous actions"),
         ("maskable-ppo", "needs a game with action masks"),
         ("sb3_contrib:MaskablePPO", "needs a game with action masks"),
@@ -64,7 +66,7 @@ def test_a_games_kwargs_are_reached_too():
 
 def test_a_search_reaches_into_kwargs():
     space = {
-        "kwargs.Drift": {"low": 0.1, "high": 1},
+        "kwargs.Drift": {"low": 0, "high": 1},
         "kwargs.batch_size": {"low": 2, "high": 8},
         "kwargs.tau": [0.5, 1],
     }

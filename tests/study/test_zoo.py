@@ -85,6 +85,8 @@ def test_its_wrappers_and_budget_are_its_own_unless_the_study_gives_a_budget():
         32,
     )
     assert (zoo.agent.settings.kwargs["n_epochs"], zoo.agent.settings.kwargs["n_steps"]) == (2, 8)
+    random, alone = jobs("CartPole-v1", "random", ZOO)
+    assert random.game == alone.game and (alone.game.name, alone.game.settings.frame_stack) == ("CartPole-v1", 3)
     (job,) = jobs("MountainCar-v0", "ppo", sets=["zoo=hyperparams/zoo.yml"], steps=500)
     assert (job.agent.settings.agent_class, job.agent.settings.kwargs, job.budget.steps) == (
         "stable_baselines3:PPO",
@@ -127,7 +129,7 @@ def test_an_entry_is_refused_by_what_it_lacks(tmp_path, line, message):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"n_timesteps": 5}, "Did you mean 'steps'.* or take RL Zoo's whole entry with zoo"),
+        ({"n_timesteps": 5}, "Did you mean 'steps'.* or take the whole entry with zoo"),
         ({"learning_rate": "lin_3e-4"}, "learning_rate_schedule: linear, or take"),
         ({"use_sde": True}, "Move it under kwargs, or take"),
         (ZOO | {"agent": "pqn"}, "zoo: trains a stock class, and pqn is none"),

@@ -151,6 +151,7 @@ def test_planes_and_parts_get_convolutions_and_are_learned(tmp_path, game, netwo
         "convolutions" in name for name in weights_of(folder)
     )
     assert scores(folder) == played_again(folder) == [1] * 20
+    assert set(log_of(folder, "evaluations.csv").query("step == 0").predicted_value) == {0}
 
 
 def test_the_statistics_of_normalize_are_inside_the_model(tmp_path):

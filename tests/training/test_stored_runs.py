@@ -145,6 +145,21 @@ def test_a_module_that_a_run_names_is_imported_only_when_trusted(tmp_path, monke
     assert (tmp_path / "sprung").exists()
 
 
+@pytest.mark.parametrize(
+    "naming",
+    [
+        {"agent": "strangers.Agent"},
+        {"Agent_Class": "strangers"},
+        {"NETWORK": "strangers:Net"},
+        {"kwargs": {"policy_kwargs": {"activation_fn": "strangers:Layer"}}},
+    ],
+)
+def test_code_that_an_agent_names_needs_trust_however_it_is_written(run, naming):
+    edit_record(run, lambda record: record["agent"].update(naming))
+    with pytest.raises(InputError, match=r"imports 'strangers.*--trust"):
+        arcadelab.load_policy(run)
+
+
 def test_kwargs_that_a_run_names_are_passed_only_when_trusted(tmp_path):
     folder = finish(one_job(tmp_path, {"game": "CartPole-v1", "kwargs": {"max_episode_steps": 2}}, "random"))
     with pytest.raises(InputError, match=r"passes its kwargs.*--trust"):

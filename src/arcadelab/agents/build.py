@@ -33,6 +33,7 @@ _BODIES = {
     **{"mlp": MlpBody, "set": SetBody, "small-cnn": CnnBody, "nature-cnn": CnnBody},
     **{"grid-cnn": GridBody, "parts": PartsBody},
 }
+_OF_GRIDS = ("grid-cnn", "parts")
 _NOISES = {"normal": NormalActionNoise, "ornstein-uhlenbeck": OrnsteinUhlenbeckActionNoise}
 
 
@@ -104,12 +105,17 @@ def build_agent(settings: AgentSettings, task: Task, env: VecEnv, seed: int | No
         arguments["buffer_size"] = steps + 2 * env.num_envs  # SB3's default for images is over 50 GB
     offered = {"seed": seed, "device": settings.sb3_device()}
     arguments = {name: value for name, value in offered.items() if name in parameters_of(algorithm)} | arguments
-    if "seed" not in arguments and seed is not None:
+    if seed is not None:  # a class may take no seed, or fail to pass it on
         env.seed(seed)
         env.action_space.seed(seed)
-    if "policy" in arguments:
-        return adapted(algorithm)(arguments.pop("policy"), env, **arguments)
-    return adapted(algorithm)(env=env, **arguments)
+    if "policy" not in arguments:
+        return adapted(algorithm)(env=env, **arguments)
+    agent = adapted(algorithm)(arguments.pop("policy"), env, **arguments)
+    if getattr(settings, "network", None) in _OF_GRIDS and hasattr(agent.policy, "value_net"):
+        # A grid's cells are mostly alike, so SB3's head would give every state one random value of about 1 in size.
+        # Where the goal pays less than that, the agent learns to avoid it and wait for the time limit.
+        torch.nn.init.zeros_(agent.policy.value_net.weight)
+    return agent
 
 
 class _SpacesOnly(gym.Env[Any, Any]):

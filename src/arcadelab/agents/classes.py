@@ -11,9 +11,8 @@ from arcadelab.agents.schedules import LearningRate
 LIBRARIES = ("arcadelab", "stable_baselines3", "sb3_contrib", "torch", "abc", "builtins", "typing")
 _REFERENCE = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_][\w.]*")
 # A run may name these without being trusted.
-_HARMLESS = re.compile(
-    r"torch\.(nn|optim):[A-Z]\w*|stable_baselines3\.common\.sb2_compat\.rmsprop_tf_like:RMSpropTFLike"
-)
+_HARMLESS = re.compile(r"(torch\.nn|torch\.optim|stable_baselines3|sb3_contrib):[A-Z]\w*")
+_RMSPROP = "stable_baselines3.common.sb2_compat.rmsprop_tf_like:RMSpropTFLike"
 _NAMES_CODE = re.compile(r"(.*_)?(class|cls|fn|policy)")
 _SCHEDULED = ("learning_rate", "clip_range", "clip_range_vf", "delta_std")
 
@@ -23,7 +22,7 @@ def is_reference(value: Any) -> bool:
 
 
 def is_harmless(reference: str) -> bool:
-    return _HARMLESS.fullmatch(reference) is not None
+    return _HARMLESS.fullmatch(reference) is not None or reference == _RMSPROP
 
 
 def is_from_a_library(thing: Any) -> bool:

@@ -9,6 +9,7 @@ from stable_baselines3.common.vec_env import VecEnv, VecNormalize
 from torch import Tensor, nn
 
 from arcadelab.agents.settings import Normalization
+from arcadelab.errors import InputError
 
 PREFIX = "normalizer."  # of the statistics among a policy's weights
 _MOMENTS = ("mean", "var", "count")
@@ -78,8 +79,11 @@ class NormalizingPolicy(BasePolicy):
 def freeze_into_policy(agent: Any) -> None:
     """For an agent that is about to be saved, and trains no more."""
     env = agent.get_vec_normalize_env()
-    if env is not None and isinstance(getattr(agent, "policy", None), BasePolicy):
-        arguments = (statistics_of(env), env.clip_obs, env.epsilon)
-        agent.policy.normalizer = Normalizer(*arguments)
-        bases = (NormalizingPolicy, type(agent.policy))
-        agent.policy_class = type(bases[1].__name__, bases, {"normalizer_arguments": arguments})
+    if env is None:
+        return
+    if not isinstance(getattr(agent, "policy", None), BasePolicy):
+        raise InputError("it has no SB3 policy in which to keep the statistics of normalize. Remove normalize.")
+    arguments = (statistics_of(env), env.clip_obs, env.epsilon)
+    agent.policy.normalizer = Normalizer(*arguments)
+    bases = (NormalizingPolicy, type(agent.policy))
+    agent.policy_class = type(bases[1].__name__, bases, {"normalizer_arguments": arguments})

@@ -67,6 +67,7 @@ def settings_for(kind: str, agent_class: str | None = None) -> type[settings.Age
 
 def code_to_trust(kind: str, stored: Mapping[str, Any]) -> list[str]:
     """What a stored agent would import, beyond SB3's algorithms and torch's layers. Finding it imports nothing."""
-    named = [str(each) for each in (kind, stored.get("agent_class"), stored.get("network")) if ":" in str(each)]
-    stock = {agent.settings.stock for agent in AGENTS.values()}
-    return [name for name in (*named, *references_in(dict(stored))) if name not in stock and not is_harmless(name)]
+    values = {str(key).strip().casefold(): value for key, value in stored.items()}  # as the settings will read them
+    classes = [None if kind in AGENTS else kind, values.get("agent_class")]
+    classes += [values["network"]] if ":" in str(values.get("network")) else []
+    return [name for name in (*map(str, filter(None, classes)), *references_in(values)) if not is_harmless(name)]

@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from arcadelab.agents.classes import is_reference, references_in
 from arcadelab.agents.needs import Footprint, Network
@@ -113,6 +113,15 @@ class CodeSettings(AgentSettings):
     """The class behind `agent: module:Class` or `zoo`. It is filled in for you."""
     kwargs: Annotated[dict[str, Any], UNSTORED_DEFAULT] = {}  # noqa: RUF012 (pydantic copies defaults)
     """Passed to the class's constructor. They outrank the other settings."""
+
+    @field_validator("kwargs")
+    @classmethod
+    def _leaves_the_run_its_own(cls, kwargs: dict[str, Any]) -> dict[str, Any]:
+        for name in kwargs.keys() & {"env", "seed"} if cls.learns else ():
+            raise ValueError(f"each run gives the algorithm its own {name}. Remove it")
+        if cls.learns and "device" in kwargs:
+            raise ValueError("device is a setting of its own. Move it out of kwargs")
+        return kwargs
 
     @property
     def class_name(self) -> str:

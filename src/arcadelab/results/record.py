@@ -69,7 +69,6 @@ class Origin(BaseModel):
     weights: str  # a digest
     contender: str  # a digest of its settings, which its other seeds share
     steps: int = 0
-    episodes: int = 0
     cpu_seconds: float = 0.0
     processor: tuple[Any, ...] | None = None  # None if there were several
 

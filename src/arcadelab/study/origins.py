@@ -52,7 +52,6 @@ def _origin(record: RunRecord, weights: str) -> Origin:
         weights=weights,
         contender=digest(settings.key + earlier.contender),
         steps=record.steps + earlier.steps,
-        episodes=record.episodes + earlier.episodes,
         cpu_seconds=record.cpu_seconds + earlier.cpu_seconds,
         processor=record.processor if record.processor == earlier.processor else None,
     )

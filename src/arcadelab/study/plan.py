@@ -170,12 +170,13 @@ class _Planner:
                     file = own_keys(entry, {})[0].zoo
                     zoo = zoo_entry(file, self._folder, game, entry.source) if file else None
                     pairings.append(_Pairing(entry, zoo.applied_to(game) if zoo else game, zoo))
-        # A name stands for one game, so all but the plainest are named after their agents.
-        plainest = min((each.game for each in pairings), key=lambda each: each is not game, default=game)
+        # A name stands for one game, so all but the plainest are named after their agents. Random play joins it.
+        rivals = [each for each in pairings if own_keys(each.entry, {})[0].agent != "random"]
+        plainest = min((each.game for each in rivals), key=lambda each: each is not game, default=game)
         for number, each in enumerate(pairings):
+            is_apart = each in rivals and each.game.settings != plainest.settings
             name = f"{game.name}-{own_keys(each.entry, {})[0].name}"
-            own = plainest if each.game.settings == plainest.settings else replace(each.game, name=name)
-            pairings[number] = each._replace(game=own)
+            pairings[number] = each._replace(game=replace(each.game, name=name) if is_apart else plainest)
         return pairings
 
     def _jobs_of(self, game: ResolvedGame, entries: Sequence[Entry]) -> list[Job]:

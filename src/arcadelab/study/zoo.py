@@ -38,7 +38,7 @@ ADVICE = {
         "is an argument of the SB3 class. Move it under kwargs",
     ),
 }
-POINTER = "or take RL Zoo's whole entry with zoo: FILE."
+POINTER = "or take the whole entry with zoo: FILE."
 
 
 @dataclass(frozen=True)

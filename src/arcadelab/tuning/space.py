@@ -4,20 +4,24 @@ import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any
 
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 
+from arcadelab.agents.classes import defaults_of
 from arcadelab.agents.registry import AGENTS
+from arcadelab.agents.settings import CodeSettings
 from arcadelab.agents.stock_settings import ClassSettings
 from arcadelab.errors import InputError, suggest
 from arcadelab.results.searches import Axis, as_scalar
-from arcadelab.settings import Settings, path_of, with_values
+from arcadelab.settings import Settings, fold_keys, path_of, with_values
 from arcadelab.study.job import Job
 from arcadelab.study.layers import Layers, shorten
 from arcadelab.study.overrides import scope_and_key
 from arcadelab.tuning.settings import Range
 
+_SURELY_A_COUNT = 100
 SIDES = ("agent", "game")
 Point = dict[str, Any]  # a value per dimension, by its name
 
@@ -132,13 +136,25 @@ def read_dimension(name: str, raw: Any, recipe: Job, source: str) -> Dimension:
         raise InputError(f"{source}: {name}: should be a list of choices, or a range such as {{low: 1, high: 5}}.")
     span = Layers(f"{source}: {name}", raw).validate(Range)
     kinds = {type(as_stored(end)) for end in (span.low, span.high)}
-    if kinds == {float} and len(path_of(key)) > 1 and all(type(raw[end]) is int for end in ("low", "high")):
-        kinds = {float if (span.step or 1) % 1 else int}  # an argument has no declared type, so the ends decide
+    if len(path_of(key)) > 1 and _counts_things(settings_of(recipe, side), key, fold_keys(raw)):
+        kinds = {int}
     if kinds not in ({int}, {float}):
         raise InputError(f"{source}: {name}: is no number, so it has no range. List its choices.")
     if kinds == {int} and (span.step or 1) % 1:
         raise InputError(f"{source}: {name}: step: should be a whole number, as the setting is.")
     return Dimension(name, side, key, span=span, whole=kinds == {int})
+
+
+def _counts_things(settings: Settings, key: str, span: dict[str, Any]) -> bool:
+    """An argument in kwargs has no declared type, so its present value and the way its range is written decide."""
+    present = settings.stored_value(key) if settings.holds(key) else None
+    if isinstance(settings, CodeSettings) and isinstance(kind := resolve_name(settings.class_name), type):
+        present = defaults_of(kind).get(key.removeprefix("kwargs."), present)
+    numbers = [span["low"], span["high"], span.get("step") or 1]
+    if isinstance(present, float) or any(float(number) % 1 for number in numbers):
+        return False
+    is_large = type(present) is int and float(span["high"]) >= _SURELY_A_COUNT  # YAML reads 1e5 as a float
+    return is_large or all(type(number) is int for number in numbers)
 
 
 def lacks(dimension: Dimension, space: Sequence[Dimension], recipe: Job) -> str | None:
