@@ -13,17 +13,13 @@ GAME = {"game": "space-survival", "frame_skip": 1}
 
 def _contest(n_envs: int, batch_size: int, steps: int) -> list[dict[str, Any]]:
     shared = SHARED | {"batch_size": batch_size}
-    ours = [
-        our_agent(GAME, agent="dqn", recipe=False, n_envs=n_envs, precision=precision, **shared)
-        for precision in ("float32", "bfloat16")
-    ]
+    ours = our_agent(GAME, agent="dqn", recipe=False, n_envs=n_envs, **shared)
     # The peer gets our native VecEnv too, and its epsilon falls as quickly, so only the agents differ.
     env, network = make_vec_env("space-survival", n_envs), {"net_arch": [128, 128]}
     stock = sb3.DQN("MlpPolicy", env, policy_kwargs=network, exploration_fraction=0.2, device="cpu", seed=0, **shared)
-    plain, halved, peer = steps_per_second(*((agent, steps) for agent in (*ours, stock)))
+    rates = steps_per_second((ours, steps), (stock, steps))
     what = f"DQN against stock DQN: MLP, {n_envs} game{'s' * (n_envs > 1)}, batch {batch_size}"
-    rows = [row(f"{what}, float32", plain, peer, "steps/s", 1.5)]
-    return rows + [row(f"{what}, bfloat16", halved, peer, "steps/s", 1.5)] * (n_envs > 1)
+    return [row(what, *rates, "steps/s", 1.5)]
 
 
 def measure() -> list[dict[str, Any]]:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from stable_baselines3.common.buffers import ReplayBuffer
 
-from arcadelab.agents.build import warm_up
 from arcadelab.agents.replay.buffer import Replay
+from arcadelab.agents.warming import warm_up
 from arcadelab.envs.vec_env import GameVecEnv, make_vec_env
 from benchmarks.timing import saving
 

@@ -1,7 +1,5 @@
-"""`zoo:` beside RL Zoo itself: `python -m benchmarks.rl_zoo HYPERPARAMS_FOLDER ZOO_PYTHON`."""
+"""`zoo:` beside RL Zoo itself: `python -m benchmarks.rl_zoo HYPERPARAMS_FOLDER`."""
 
-import json
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -21,6 +19,7 @@ from arcadelab.study.job import Job
 from arcadelab.study.plan import make_plan
 from arcadelab.study.probe import task_of
 from arcadelab.training.run import carry_out
+from benchmarks import peers
 from benchmarks.rl_zoo_peer import TEST_GAMES, resolved, weights_digest
 
 # Whole rollouts, since RL Zoo would round any other budget up.
@@ -28,7 +27,6 @@ SCORED = (("ppo", "CartPole-v1", 15_360), ("ppo", "Acrobot-v1", 49_152), ("dqn",
 BRIEF = (("ppo", "CartPole-v1", 1024), ("ppo", "Acrobot-v1", 8192), ("dqn", "CartPole-v1", 1536))
 BRIEF += (("ppo", "MountainCarContinuous-v0", 256), ("sac", "Pendulum-v1", 200))
 SEEDS = 3
-PEER = Path(__file__).with_name("rl_zoo_peer.py")
 RECORD = Path(__file__).with_name("recorded") / "rl_zoo.md"
 
 
@@ -51,25 +49,17 @@ def _score(job: Job) -> float:
     return float(read_record(job.folder).latest_score)
 
 
-def _asked(python: str, requests: list[tuple[Any, ...]]) -> Iterator[dict[str, Any]]:
-    done = subprocess.run([python, "-P", PEER, json.dumps(requests)], capture_output=True, text=True, check=False)
-    if done.returncode:
-        sys.exit(done.stderr)
-    return map(json.loads, done.stdout.splitlines())
-
-
 def _listed(scores: list[float]) -> str:
     return f"{fmean(scores):.0f} ({', '.join(f'{score:.0f}' for score in scores)})"
 
 
-def _lines(folder: Path, python: str, out: str) -> Iterator[str]:
+def _lines(folder: Path, out: str) -> Iterator[str]:
     brief, scored = (
         [(agent, game, str(folder / f"{agent}.yml"), steps) for agent, game, steps in tasks]
         for tasks in (BRIEF, SCORED)
     )
-    answers = _asked(
-        python, [(*task, 0) for task in brief] + [(*task, seed) for task in scored for seed in range(SEEDS)]
-    )
+    requests = [(*task, 0) for task in brief] + [(*task, seed) for task in scored for seed in range(SEEDS)]
+    answers = iter(peers.ask("rl_zoo", requests))
     yield "| Entry | Steps | Settings compared | Those that differ | Weights on the same games |\n|---|--:|--:|---|---|"
     for task in brief:
         (settings, weights), theirs = _on_the_peers_games(_jobs(*task, out)[0]), next(answers)
@@ -86,13 +76,9 @@ def _lines(folder: Path, python: str, out: str) -> Iterator[str]:
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    asking = [sys.argv[2], "-c", "from importlib.metadata import version; print(version('rl_zoo3'))"]
-    peer = subprocess.run(asking, capture_output=True, text=True, check=True).stdout.strip()
-    head = ["`python -m benchmarks.rl_zoo HYPERPARAMS_FOLDER ZOO_PYTHON`", ""]
-    head += [
-        f"{date.today()}, rl_zoo3 {peer}, torch {torch.__version__}, one thread of {machine.hardware()['cpu']}",
-        "",
-    ]
+    versions = f"{peers.PACKAGES['rl_zoo'][0]}, torch {torch.__version__}"
+    head = ["`python -m benchmarks.rl_zoo HYPERPARAMS_FOLDER`", ""]
+    head += [f"{date.today()}, {versions}, one thread of {machine.hardware()['cpu']}", ""]
     with tempfile.TemporaryDirectory() as scratch:
-        RECORD.write_text("\n".join([*head, *_lines(Path(sys.argv[1]), sys.argv[2], scratch)]) + "\n")
+        RECORD.write_text("\n".join([*head, *_lines(Path(sys.argv[1]), scratch)]) + "\n")
     print(RECORD.read_text())

@@ -8,7 +8,8 @@ from typing import Any
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
-from arcadelab.agents.build import build_agent, warm_up
+from arcadelab.agents.build import build_agent
+from arcadelab.agents.warming import warm_up
 from arcadelab.envs.vec_env import GameVecEnv
 from arcadelab.study.plan import make_plan
 from arcadelab.study.probe import task_of

@@ -4,12 +4,12 @@
 description: Six of Space Survival's recipes at the game's full budget
 games: [space-survival]
 agents:
-  - dqn
-  - dueling-ddqn
-  - per-ddqn
-  - {agent: qrdqn, adam_epsilon: 1e-8}
-  - pqn
-  - a2c
+  - {agent: dqn, precision: bfloat16}
+  - {agent: dueling-ddqn, precision: bfloat16}
+  - {agent: per-ddqn, precision: bfloat16}
+  - {agent: qrdqn, adam_epsilon: 1e-8, precision: bfloat16}
+  - {agent: pqn, precision: bfloat16}
+  - {agent: a2c, precision: bfloat16}
 seeds: 3
 evaluation: {deterministic: true}  # as recorded
 video_seconds: 0

@@ -9,8 +9,8 @@ games:
   - {game: space-survival, seeds: 5}
   - {game: flappy-bird, seeds: 3, size: 42}
 agents:
-  - {agent: ddqn, learning_rate_schedule: constant, vary: {buffer_size: [1e3, 1e4, 3e4, 6e4, 1e6]}}
-  - &pqn {agent: pqn, games: [flappy-bird], learning_rate_schedule: constant, dueling: false}
+  - {agent: ddqn, precision: bfloat16, learning_rate_schedule: constant, vary: {buffer_size: [1e3, 1e4, 3e4, 6e4, 1e6]}}
+  - &pqn {agent: pqn, precision: bfloat16, games: [flappy-bird], learning_rate_schedule: constant, dueling: false}
   - {<<: *pqn, games: [space-survival], steps: 3e6}
 steps: 1e6
 evaluation: {episodes: 20, deterministic: true}

@@ -1,14 +1,13 @@
-description: Each agent's defaults, with no recipe, on small Gymnasium tasks
-games: [CartPole-v1, Acrobot-v1, Pendulum-v1]
+# The general recipes were chosen on Taxi, among others. The other three tasks played no part.
+description: Each kind of agent with no settings, on small Gymnasium tasks (6 core-minutes)
+games: [Taxi-v4, FrozenLake-v1, CliffWalking-v1, MountainCarContinuous-v0]
 agents:
   - random
-  - {agent: ddqn, games: &discrete [CartPole-v1, Acrobot-v1]}
-  - {agent: per-ddqn, games: *discrete}
-  - {agent: qrdqn, adam_epsilon: 1e-8, games: *discrete}
+  - {agent: ddqn, games: &discrete [Taxi-v4, FrozenLake-v1, CliffWalking-v1]}
+  - {agent: qrdqn, games: *discrete}
   - {agent: pqn, games: *discrete}
   - ppo
   - a2c
-  - {agent: ppo, name: ppo-short-horizon, gamma: 0.9, games: [Pendulum-v1]}
 seeds: 1
-evaluation: {deterministic: true}  # as recorded
+evaluation: {episodes: 5, max_steps: 1000}  # CliffWalking has no time limit
 video_seconds: 0

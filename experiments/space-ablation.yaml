@@ -5,15 +5,15 @@ games:
   - {name: no-frame-skip, game: space-survival, frame_skip: 1}
 agents:
   - {agent: random, games: [space-survival]}
-  - {name: whole, agent: dueling-ddqn, games: [space-survival]}
-  - {name: whole, agent: dueling-ddqn, games: [no-frame-skip], gamma: 0.9967}  # discounts a frame alike
-  - {name: no-double, agent: dueling-ddqn, games: [space-survival], double: false}
-  - {name: no-dueling, agent: ddqn, games: [space-survival]}
-  - {name: one-step, agent: dueling-ddqn, games: [space-survival], n_steps: 1}
-  - {name: no-scaling, agent: dueling-ddqn, games: [space-survival], scale_inputs: false}
-  - {name: no-set-encoder, agent: dueling-ddqn, games: [space-survival], network: mlp}
+  - &whole {name: whole, agent: dueling-ddqn, games: [space-survival], precision: bfloat16}
+  - {<<: *whole, games: [no-frame-skip], gamma: 0.9967}  # discounts a frame alike
+  - {<<: *whole, name: no-double, double: false}
+  - {<<: *whole, name: no-dueling, agent: ddqn}
+  - {<<: *whole, name: one-step, n_steps: 1}
+  - {<<: *whole, name: no-scaling, scale_inputs: false}
+  - {<<: *whole, name: no-set-encoder, network: mlp}
   # It makes the same updates, one for every 128 steps.
-  - {name: one-game, agent: dueling-ddqn, games: [space-survival], n_envs: 1, train_freq: 128}
+  - {<<: *whole, name: one-game, n_envs: 1, train_freq: 128}
 seeds: 5
 evaluation: {deterministic: true}  # as recorded
 steps: 4e5

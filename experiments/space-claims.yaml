@@ -19,6 +19,7 @@ agents:
   - &ddqn
     name: ddqn
     agent: ddqn
+    precision: bfloat16
     games: [final, first-weights, second-weights, one-hot, time-by-score, shield-1, six-actions, centre, pixels]
     epsilon_schedule: exponential-step
     exploration_fraction: 0.75
@@ -28,7 +29,7 @@ agents:
   - {<<: *ddqn, name: ddqn-gentler, games: [gentler], learning_rate: 1e-3, exploration_fraction: 0.25}
   - {<<: *ddqn, name: prioritized, games: [final], prioritized: true}
   - {<<: *ddqn, name: linear-epsilon, games: [final], epsilon_schedule: linear}
-  - {name: adaptive-epsilon, agent: ddqn, games: [final], learning_rate_schedule: constant,
+  - {name: adaptive-epsilon, agent: ddqn, precision: bfloat16, games: [final], learning_rate_schedule: constant,
      epsilon_schedule: adaptive, epsilon_window: 10, exploration_final_eps: 0.05}
   - {<<: *ddqn, name: falling-rate, games: [final], learning_rate_schedule: linear}
 seeds: 5

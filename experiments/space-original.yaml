@@ -39,7 +39,7 @@ agents:
     learning_starts: 64
     loss: squared
     max_grad_norm: null
-  - {agent: ddqn, games: [space-survival]}
+  - {agent: ddqn, games: [space-survival], precision: bfloat16}
 seeds: 3
 evaluation: {deterministic: true}  # as recorded
 video_seconds: 0

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 
 import psutil
-from running import wait_until
+from helpers import wait_until
 
 
 class Cluster:

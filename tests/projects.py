@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from pathlib import Path
 
 import gymnasium as gym
-from running import QUICK
+from helpers import QUICK
 from typer.testing import CliRunner
 
 from arcadelab.cli.main import app

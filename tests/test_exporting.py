@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from helpers import QUICK, command, finish, log_of, one_job, record_of
 from projects import snapshot
-from running import QUICK, command, finish, log_of, one_job, record_of
 from synthetic_runs import write_run
 
 import arcadelab

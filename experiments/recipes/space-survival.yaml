@@ -2,7 +2,6 @@
 all:
   network: set
   activation: relu
-  precision: bfloat16
 
 dqn: &replay
   tuning_trials: 12

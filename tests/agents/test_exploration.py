@@ -1,5 +1,7 @@
 """Schedules, and acting on them."""
 
+from itertools import groupby
+
 import numpy as np
 import pytest
 import torch
@@ -7,6 +9,7 @@ from agents.toy_tasks import STATES, Identity, many, small
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from arcadelab.agents import DQN, PQN, QRDQN
+from arcadelab.agents.exploration import Explorer
 from arcadelab.agents.schedules import Epsilon, LearningRate
 
 EXPLORERS = [DQN, QRDQN, PQN]
@@ -122,3 +125,12 @@ def test_bad_exploration_is_refused_by_name(options, named):
 def test_a_schedule_that_needs_episodes_warns_where_none_are_reported():
     with pytest.warns(UserWarning, match="Monitor"):
         small(DQN, DummyVecEnv([Identity]), epsilon_schedule="adaptive").learn(2)
+
+
+@pytest.mark.parametrize("epsilon", [0.1, 0.6, 1.0])
+def test_random_runs_keep_epsilon_as_the_share_of_random_steps(epsilon):
+    explorer, greedy = Explorer(1000, None, 0, longest_run=3), np.full(500, -1)
+    actions = np.array([explorer.explore_in_runs(greedy, epsilon) for _ in range(200)])
+    assert (actions >= 0).mean() == pytest.approx(epsilon, abs=0.01)
+    lengths = [len(list(run)) for game in actions.T for action, run in groupby(game) if action >= 0]
+    assert np.bincount(lengths)[1:4] / len(lengths) == pytest.approx(np.array([36, 9, 4]) / 49, abs=0.015)

@@ -64,9 +64,9 @@ def test_errors_that_are_not_finite_are_refused(replay):
 
 def test_beta_rises_linearly_to_one(monkeypatch):
     agent = small(DQN, many(Identity, 2), priority_beta=0.2, learning_starts=0)
-    betas, sample = [], agent.replay_buffer.sample_by_priority
+    betas, sample = [], agent.replay_buffer.draw_by_priority
     monkeypatch.setattr(
-        agent.replay_buffer, "sample_by_priority", lambda size, beta, env: betas.append(beta) or sample(size, beta, env)
+        agent.replay_buffer, "draw_by_priority", lambda size, beta, env: betas.append(beta) or sample(size, beta, env)
     )
     agent.learn(16)
     assert betas == pytest.approx([0.4, 0.6, 0.8, 1.0])

@@ -5,7 +5,7 @@ import sys
 
 import pandas as pd
 import pytest
-from running import QUICK, TESTS, assert_same_run, command, record_of, write_study
+from helpers import QUICK, TESTS, assert_same_run, command, record_of, write_study
 from typer.testing import CliRunner
 
 import arcadelab

@@ -9,7 +9,7 @@ from contextlib import closing
 import psutil
 import pytest
 from dask_cluster import Cluster
-from running import (
+from helpers import (
     all_gone,
     assert_same_run,
     command,

@@ -1,5 +1,5 @@
 import pytest
-from running import command
+from helpers import command
 from synthetic_runs import write_seeds
 from typer.testing import CliRunner
 

@@ -14,8 +14,8 @@ import pytest
 import quirky
 from gymnasium import spaces
 from gymnasium.wrappers import FrameStackObservation, NormalizeReward
+from helpers import finish, log_of, one_job
 from quirky import Cue
-from running import finish, log_of, one_job
 
 from arcadelab import load_policy
 from arcadelab.envs.outside import history

@@ -6,7 +6,7 @@ from contextlib import closing
 import gymnasium as gym
 import numpy as np
 import pytest
-from running import finish, log_of, one_job
+from helpers import finish, log_of, one_job
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack
 
 from arcadelab import load_policy

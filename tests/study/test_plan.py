@@ -360,3 +360,12 @@ def test_a_game_that_reports_only_rare_wins_may_have_a_claim_on_them():
     assert plan(
         "games: 'quirky:SaysOnlyWins-v0'\nagents: dqn\nclaims: {claim: X, of: dqn, measure: success, above: 1}"
     ).claims
+
+
+@pytest.mark.parametrize(("game", "q_learners"), [("CartPole-v1", ["ddqn", "qrdqn", "pqn"]), ("Pendulum-v1", [])])
+def test_with_no_settings_all_agents_get_one_body_and_normalized_inputs(game, q_learners):
+    agents = ["ppo", "a2c", *q_learners, {"name": "plain", "agent": "ppo", "recipe": False}]
+    *general, plain = (job.agent.settings for job in make_plan({"games": [game], "agents": agents, "seeds": 1}).jobs)
+    bodies = {(each.net_arch, each.activation, each.layer_norm, each.normalize.norm_obs) for each in general}
+    assert bodies == {((64, 64), "relu", True, True)}
+    assert (plain.net_arch, plain.normalize) == ((128, 128), False)

@@ -80,7 +80,7 @@ def test_a_folder_of_data_counts_and_a_file_that_the_game_writes_does_not(projec
 
 
 def test_a_game_in_a_script_is_its_own_code_and_registration_but_not_the_study_beside_it(tmp_path):
-    from running import TESTS
+    from helpers import TESTS
 
     printed = subprocess.check_output([sys.executable, "-c", SCRIPT], cwd=TESTS, text=True)
     first, more_seeds, more_points, shorter = printed.splitlines()

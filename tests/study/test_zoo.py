@@ -3,7 +3,7 @@
 import pytest
 import stable_baselines3 as sb3
 import torch
-from running import finish, one_job
+from helpers import finish, one_job
 
 from arcadelab.agents.build import build_without_a_game
 from arcadelab.errors import InputError

@@ -8,8 +8,8 @@ from itertools import count
 import numpy as np
 import pytest
 import stable_baselines3 as sb3
+from helpers import assert_same_run, finish, log_of, one_job, record_of, weights_of
 from projects import Project
-from running import assert_same_run, finish, log_of, one_job, record_of, weights_of
 
 import arcadelab
 from arcadelab.cli.playing import open_run, watch_run
@@ -163,7 +163,7 @@ def test_the_statistics_of_normalize_are_inside_the_model(tmp_path):
     for policy in (arcadelab.load_policy(folder), arcadelab.load_policy(shared), sb3.PPO.load(folder / "model.zip")):
         assert policy.predict(5000 + np.eye(3, dtype=int), deterministic=True)[0].tolist() == [0, 1, 2]
     seen = np.frombuffer(weights_of(folder)["normalizer.observations_count"]).item()
-    assert round(seen) == 512 + 8  # those of training alone, with the first of each game
+    assert round(seen) == 512 + 16  # those of training alone, with the first of each game
 
 
 def test_a_fault_in_training_names_the_users_line(tmp_path):
@@ -228,7 +228,7 @@ def test_a_run_goes_on_from_the_same_seed_and_the_report_counts_both(tmp_path, m
     for change, message in [
         ({"start_from": "moved/runs/cue/ppo/seed-0"}, "the weights that it starts from have changed"),
         ({"net_arch": [4]}, r"agent 1: start_from: .*of the shape \(4, 3\).*Use its network settings"),
-        ({"normalize": True}, "only one of the two normalizes"),
+        ({"normalize": False}, "only one of the two normalizes"),
         ({"start_from": "moved"}, "start_from: moved: holds no run"),
     ]:
         with pytest.raises(InputError, match=message):
@@ -239,7 +239,7 @@ def test_a_run_goes_on_from_the_same_seed_and_the_report_counts_both(tmp_path, m
 
 def test_another_algorithm_or_set_of_actions_keeps_the_body_and_gets_a_new_head(tmp_path):
     first = finish(one_job(tmp_path, CUE, QUICK_PPO, steps=16))
-    agent = {"agent": "td3", "start_from": str(first)}
+    agent = {"agent": "td3", "normalize": True, "start_from": str(first)}
     with pytest.raises(InputError, match="differ in their first layer"):
         one_job(tmp_path, "Pendulum-v1", agent)
     agent = {"agent": "dqn", "net_arch": [16], "learning_starts": 100, "start_from": str(first)}

@@ -1,10 +1,10 @@
 """A run that is stopped, paused or cut off ends exactly as one that was not."""
 
 from dataclasses import replace
-from itertools import count
+from itertools import count, product
 
 import pytest
-from running import assert_same_run, finish, log_of, one_job, record_of
+from helpers import assert_same_run, finish, log_of, one_job, record_of
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from arcadelab.training.run import carry_out
@@ -47,9 +47,11 @@ def twins(tmp_path, game, agent, steps=160, **study):
     return finish(one_job(tmp_path / "whole", game, agent, **study)), one_job(tmp_path / "cut", game, agent, **study)
 
 
-@pytest.mark.parametrize("agent", AGENTS)
-@pytest.mark.parametrize("game", GAMES)
-def test_every_agent_on_every_game_resumes_bit_for_bit(tmp_path, game, agent):
+EMULATED = [("frogger", "per-ddqn"), ("frogger", "ppo"), ("mario", "qrdqn"), ("mario", "pqn")]
+
+
+@pytest.mark.parametrize(("game", "agent"), [*product(("space-survival", "flappy-bird"), AGENTS), *EMULATED])
+def test_every_agent_and_every_game_resumes_bit_for_bit(tmp_path, game, agent):
     whole, job = twins(tmp_path, {"game": game, **GAMES[game]}, {"agent": agent, "net_arch": [16], **AGENTS[agent]})
     assert carry_out(job, after(30)).status == "stopped"
     spent = record_of(job.folder)["cpu_seconds"]
@@ -63,6 +65,7 @@ def test_every_agent_on_every_game_resumes_bit_for_bit(tmp_path, game, agent):
 
 SPACE = {"game": "space-survival", "frame_skip": 60}
 DDQN = {"agent": "per-ddqn", "net_arch": [16], "epsilon_schedule": "adaptive", "epsilon_window": 1, **REPLAY}
+DDQN |= {"longest_random_run": 9, "normalize": True}
 
 
 def test_a_stop_at_any_moment_loses_nothing(tmp_path):

@@ -4,7 +4,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 import torch
-from running import finish, log_of, one_job, record_of, weights_of
+from helpers import finish, log_of, one_job, record_of, weights_of
 from stable_baselines3.common.monitor import load_results
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -93,7 +93,8 @@ def test_evaluating_changes_no_weight_and_another_seed_does(tmp_path, game, agen
 
 def test_a_run_folder_holds_what_the_format_promises(tmp_path):
     evaluations = {"every": 400, "episodes": 2, "test_episodes": 3}
-    folder = finish(one_job(tmp_path, "CartPole-v1", DDQN, steps=1000, evaluation=evaluations, video_seconds=0.1))
+    plain = DDQN | {"recipe": False}
+    folder = finish(one_job(tmp_path, "CartPole-v1", plain, steps=1000, evaluation=evaluations, video_seconds=0.1))
     record, games = record_of(folder), log_of(folder, "evaluations.csv")
     assert (record["format"], record["status"], record["steps"], record["game"]["frame_skip"]) == (
         2,
@@ -126,7 +127,7 @@ def test_a_budget_in_episodes_ends_there_and_drives_the_schedules(tmp_path, agen
     assert (record_of(folder)["episodes"], record_of(folder)["steps"]) == (200, 600)
     rates = log_of(folder, "progress.csv")["train/learning_rate"].dropna()
     assert np.all(np.diff(rates) <= 0)
-    assert rates.iloc[-1] < 0.2e-3
+    assert rates.iloc[-1] < 0.2 * rates.iloc[0]
 
 
 def test_the_random_agent_is_tested_and_not_trained(tmp_path):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import torch
 from gymnasium import spaces
-from running import TESTS, finish, log_of, one_job
+from helpers import TESTS, finish, log_of, one_job
 
 import arcadelab
 from arcadelab.agents import DQN

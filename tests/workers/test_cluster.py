@@ -4,7 +4,7 @@ import sys
 from contextlib import closing
 
 from dask_cluster import Cluster
-from running import one_job, record_of, wait_until
+from helpers import one_job, record_of, wait_until
 
 from arcadelab.workers.pools import ClusterPool
 
@@ -19,7 +19,7 @@ class Prices(gym.Env):
     observation_space, action_space = gym.spaces.Discrete(2), gym.spaces.Discrete(2)
 
     def __init__(self, data):
-        while not Path(data).read_text():
+        while Path(data).with_suffix(".wait").exists():
             time.sleep(0.05)
         self.price = float(Path(data).read_text())
 
@@ -44,7 +44,7 @@ def test_late_workers_take_their_share_and_find_the_callers_module_and_data(tmp_
         (tmp_path / f"{number}.txt").write_text(str(number))
         game = {"game": "my_prices:Prices-v0", "kwargs": {"data": f"{number}.txt"}}
         jobs.append(one_job(tmp_path / f"out-{number}", game, "random"))
-        (tmp_path / f"{number}.txt").write_text("")  # each run waits for its price, so it holds its worker
+        (tmp_path / f"{number}.wait").touch()  # each run waits, so it holds its worker
 
     with closing(Cluster(tmp_path / "elsewhere")) as cluster, closing(ClusterPool(cluster.address())) as pool:
         futures = [pool.submit(job) for job in jobs]
@@ -53,6 +53,6 @@ def test_late_workers_take_their_share_and_find_the_callers_module_and_data(tmp_
             wait_until(lambda count=count: len(list(tmp_path.rglob("worker.log"))) == count, 90)
             assert pool.size == count
         for number in (1, 2):
-            (tmp_path / f"{number}.txt").write_text(str(number))
+            (tmp_path / f"{number}.wait").unlink()
         assert [future.result().status for future in futures] == ["finished"] * 2
     assert [record_of(job.folder)["latest_score"] for job in jobs] == [1, 2]

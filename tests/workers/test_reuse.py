@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from running import QUICK, assert_same_run, command, finish, one_job, record_of, write_study
+from helpers import QUICK, assert_same_run, command, finish, one_job, record_of, write_study
 
 from arcadelab.exporting import export_runs
 from arcadelab.study.plan import make_plan

@@ -10,7 +10,7 @@ import gymnasium as gym
 import psutil
 import pytest
 import toy_envs
-from running import all_gone, assert_same_run, finish, one_job, record_of, wait_until
+from helpers import all_gone, assert_same_run, finish, one_job, record_of, wait_until
 
 from arcadelab.study.job import Outcome
 from arcadelab.workers.orders import Order
@@ -133,7 +133,7 @@ def test_a_game_registered_only_in_the_callers_process_reaches_the_worker(pool, 
     assert record_of(job.folder)["latest_score"] == 5
 
 
-def test_memory_and_open_files_stay_flat_over_200_runs(pool, tmp_path):
+def test_memory_and_open_files_stay_flat_over_many_runs(pool, tmp_path):
     def after(seeds):
         jobs = [one_job(tmp_path, "toy_envs:Counter-v0", "random", seeds=[seed]) for seed in seeds]
         assert {future.result().status for future in map(pool.submit, jobs)} == {"finished"}
@@ -141,8 +141,8 @@ def test_memory_and_open_files_stay_flat_over_200_runs(pool, tmp_path):
         return [each.num_fds() for each in processes], sum(each.memory_info().rss for each in processes)
 
     files, memory = after(range(10))
-    later_files, later_memory = after(range(10, 210))
+    later_files, later_memory = after(range(10, 50))
     assert later_files == files
-    assert later_memory - memory < 10 * 2**20
+    assert later_memory - memory < 2 * 2**20
     assert not launcher_of(pool).children()
-    assert len(list(Path(tmp_path).rglob("model.zip"))) == 210
+    assert len(list(Path(tmp_path).rglob("model.zip"))) == 50

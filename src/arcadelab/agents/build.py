@@ -8,7 +8,6 @@ from typing import Any, Literal
 import gymnasium as gym
 import numpy as np
 import torch
-from gymnasium import spaces
 from stable_baselines3.common.noise import NormalActionNoise, OrnsteinUhlenbeckActionNoise
 from stable_baselines3.common.torch_layers import CombinedExtractor
 from stable_baselines3.common.utils import get_device
@@ -18,15 +17,12 @@ from arcadelab.agents.bodies import Body, CnnBody, MlpBody, SetBody, has_native_
 from arcadelab.agents.classes import as_arguments, parameters_of
 from arcadelab.agents.encoders import GridBody, OwnBody, PartsBody
 from arcadelab.agents.hand_written import Rule
-from arcadelab.agents.kernels import small_cnn
-from arcadelab.agents.kernels.channels import channels_last
 from arcadelab.agents.needs import Network
 from arcadelab.agents.normalizing import normalized
 from arcadelab.agents.optimizer import FusedAdam, trained_by
-from arcadelab.agents.replay.buffer import Replay
 from arcadelab.agents.settings import AgentSettings
 from arcadelab.agents.stock import adapted
-from arcadelab.agents.stock_settings import RuleSettings
+from arcadelab.agents.stock_settings import ClassSettings, RuleSettings
 from arcadelab.agents.task import Task
 
 _BODIES = {
@@ -99,7 +95,8 @@ def build_agent(settings: AgentSettings, task: Task, env: VecEnv, seed: int | No
     if wanted := getattr(settings, "normalize", None):
         task = task.normalized(wanted.clip_obs) if wanted.norm_obs else task
         gamma = settings.argument("gamma", 0.99) if wanted.gamma is None else wanted.gamma
-        env = normalized(env, wanted.model_copy(update={"gamma": gamma}), task.observation_space)
+        wanted = wanted.model_copy(update={"gamma": gamma})
+        env = normalized(env, wanted, task.observation_space, as_in_sb3=isinstance(settings, ClassSettings))
     arguments, needs = _arguments(settings, task, algorithm), settings.footprint()
     if steps is not None and needs.has_plain_replay and task.has_images and needs.replay > steps + 2 * env.num_envs:
         arguments["buffer_size"] = steps + 2 * env.num_envs  # SB3's default for images is over 50 GB
@@ -110,7 +107,7 @@ def build_agent(settings: AgentSettings, task: Task, env: VecEnv, seed: int | No
         env.action_space.seed(seed)
     if "policy" not in arguments:
         return adapted(algorithm)(env=env, **arguments)
-    agent = adapted(algorithm)(arguments.pop("policy"), env, **arguments)
+    agent: Any = adapted(algorithm)(arguments.pop("policy"), env, **arguments)
     if getattr(settings, "network", None) in _OF_GRIDS and hasattr(agent.policy, "value_net"):
         # A grid's cells are mostly alike, so SB3's head would give every state one random value of about 1 in size.
         # Where the goal pays less than that, the agent learns to avoid it and wait for the time limit.
@@ -148,18 +145,3 @@ def count_parameters(policy: Any) -> int:
     optimizers: list[Any] = [each.optimizer for each in policy.modules() if hasattr(each, "optimizer")]
     trained = {each for optimizer in optimizers for each in trained_by(optimizer)} or set(policy.parameters())
     return sum(parameter.numel() for parameter in trained)
-
-
-def warm_up() -> None:
-    """Compile the kernels and finish torch's late imports, so that no run is charged for them.
-
-    The caller may fork afterwards, so nothing here starts CUDA or autograd's engine.
-    """
-    replay = Replay(2, spaces.Box(0, 1, (1,)), spaces.Discrete(2), priority_alpha=1.0)
-    zeros = np.zeros((1, 1), np.float32)
-    replay.add(zeros, zeros, zeros, zeros[0], np.zeros(1, bool), [{}])
-    replay.sample_by_priority(1, 1.0)
-    for dtype in (torch.float32, torch.bfloat16):
-        channels_last(torch.zeros((1, 4, 1, 1), dtype=torch.uint8), dtype)
-    small_cnn.compile_kernels()
-    FusedAdam([torch.zeros(1)])

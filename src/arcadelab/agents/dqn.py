@@ -9,15 +9,15 @@ import stable_baselines3 as sb3
 import torch
 from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.common.policies import BasePolicy
-from stable_baselines3.common.type_aliases import GymEnv, ReplayBufferSamples, Schedule
+from stable_baselines3.common.type_aliases import GymEnv, Schedule
 from stable_baselines3.dqn.policies import DQNPolicy
-from torch import Tensor
 
-from arcadelab.agents.kernels.dense import DenseQ
+from arcadelab.agents.fast_path import FastPath
+from arcadelab.agents.kernels import gradients
 from arcadelab.agents.off_policy import ReplayLearner
-from arcadelab.agents.optimizer import descend, is_fused, trained_by
+from arcadelab.agents.optimizer import descend, trained_by
 from arcadelab.agents.policies import CnnQPolicy, MultiInputQPolicy, QPolicy
-from arcadelab.agents.updates import AutogradQ, QFunction, dqn_update
+from arcadelab.agents.updates import Learner, dqn_update
 
 
 class DQN(ReplayLearner, sb3.DQN):
@@ -35,6 +35,7 @@ class DQN(ReplayLearner, sb3.DQN):
     :param epsilon_decay: Epsilon's factor per step, episode or window. Without it, `exploration_fraction` decides
     :param epsilon_window: Episodes that "adaptive" averages over
     :param random_action_weights: Relative chance of each action when exploring
+    :param longest_random_run: The most steps for which a random action is held
     :param channels_per_frame: 3 where stacked frames are in colour, so that the replay stores each once
     """
 
@@ -43,7 +44,6 @@ class DQN(ReplayLearner, sb3.DQN):
         "CnnPolicy": CnnQPolicy,
         "MultiInputPolicy": MultiInputQPolicy,
     }
-    _dense: tuple[DenseQ, DenseQ] | None = None  # the online and the target network, where they are plain
 
     def __init__(
         self,
@@ -84,6 +84,7 @@ class DQN(ReplayLearner, sb3.DQN):
         epsilon_decay: float | None = None,
         epsilon_window: int = 50,
         random_action_weights: Sequence[float] | None = None,
+        longest_random_run: int = 1,
         channels_per_frame: int | None = None,
     ) -> None:
         if loss not in ("huber", "squared"):
@@ -103,6 +104,7 @@ class DQN(ReplayLearner, sb3.DQN):
         self.epsilon_decay = epsilon_decay
         self.epsilon_window = epsilon_window
         self.random_action_weights = random_action_weights
+        self.longest_random_run = longest_random_run
         self.channels_per_frame = channels_per_frame
         super().__init__(
             policy,
@@ -139,46 +141,39 @@ class DQN(ReplayLearner, sb3.DQN):
             options["priority_alpha"] = self.priority_alpha
         return options
 
-    def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_dense"]
-
-    def _setup_learn(self, *args: Any, **kwargs: Any) -> Any:
-        online, target = DenseQ.of(self.q_net), DenseQ.of(self.q_net_target)
-        self._dense = (online, target) if online and target and is_fused(self.policy.optimizer) else None
-        return super()._setup_learn(*args, **kwargs)
-
-    def _greedy_actions(self, observations: Any) -> np.ndarray:
-        if self._dense is None:
-            return super()._greedy_actions(observations)
-        online, _ = self._dense
-        greedy: np.ndarray = online.activations(observations)[-1].argmax(axis=1)
-        return greedy
-
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
-        self.policy.set_training_mode(True)
         self._update_learning_rate(self.policy.optimizer)
-        online, target = self._networks()
-        losses = []
+        fast, losses = self.fast_path(), []
         for _ in range(gradient_steps):
-            batch, slots, weights = self._sample(batch_size)
-            update = dqn_update(batch, online, target, self.gamma, self.double, self.loss, weights)
-            descend(self.policy.optimizer, update.gradients, self.max_grad_norm)
+            loss, errors, slots = self._update_compiled(fast, batch_size) if fast else self._update(batch_size)
             if self.prioritized:
-                self.replay_buffer.update_priorities(slots, update.errors.flatten().cpu().numpy())
-            losses.append(update.loss.item())
-        self._n_updates += gradient_steps
-        self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
-        self.logger.record("train/loss", sum(losses) / gradient_steps)
+                self.replay_buffer.update_priorities(slots, errors)
+            losses.append(loss)
+        self._log_updates(losses)
 
-    def _networks(self) -> tuple[QFunction, QFunction]:
-        """The online and the target network, on the fastest back end that covers them."""
-        if self._dense is not None:
-            return self._dense
-        return AutogradQ(self.q_net, trained_by(self.policy.optimizer)), AutogradQ(self.q_net_target, [])
+    @property
+    def _beta(self) -> float:
+        return 1 - (1 - self.priority_beta) * self._current_progress_remaining
 
-    def _sample(self, batch_size: int) -> tuple[ReplayBufferSamples, np.ndarray | None, Tensor | None]:
-        """A batch and, with priorities, its slots in the replay and its importance weights."""
-        if not self.prioritized:
-            return self.replay_buffer.sample(batch_size, self._vec_normalize_env), None, None
-        beta = 1 - (1 - self.priority_beta) * self._current_progress_remaining
-        return self.replay_buffer.sample_by_priority(batch_size, beta, self._vec_normalize_env)
+    def _update(self, batch_size: int) -> tuple[float, np.ndarray, np.ndarray | None]:
+        """The loss, each error and, with priorities, the batch's slots in the replay."""
+        self.policy.set_training_mode(True)
+        if self.prioritized:
+            batch, slots, weights = self.replay_buffer.sample_by_priority(
+                batch_size, self._beta, self._vec_normalize_env
+            )
+        else:
+            batch, slots, weights = self.replay_buffer.sample(batch_size, self._vec_normalize_env), None, None
+        online = Learner(self.q_net, trained_by(self.policy.optimizer))
+        update = dqn_update(batch, online, self.q_net_target, self.gamma, self.double, self.loss, weights)
+        descend(self.policy.optimizer, update.gradients, self.max_grad_norm)
+        return update.loss.item(), update.errors.flatten().cpu().numpy(), slots
+
+    def _update_compiled(self, fast: FastPath, batch_size: int) -> tuple[float, np.ndarray, np.ndarray | None]:
+        if self.prioritized:
+            batch, slots, weights = self.replay_buffer.draw_by_priority(batch_size, self._beta, self._vec_normalize_env)
+        else:
+            batch, slots, weights = self.replay_buffer.draw(batch_size, self._vec_normalize_env), None, None
+        loss, errors = gradients.of_dqn(batch, fast.network, fast.target, self.double, self.loss, weights)
+        fast.descent.step(self.max_grad_norm)
+        return loss, errors, slots

@@ -15,12 +15,18 @@ from arcadelab.agents.schedules import Epsilon
 class Explorer:
     """Draws random actions from a stream of its own."""
 
-    def __init__(self, action_count: int, action_weights: Sequence[float] | None, seed: int | None) -> None:
+    def __init__(
+        self, action_count: int, action_weights: Sequence[float] | None, seed: int | None, longest_run: int = 1
+    ) -> None:
         weights = np.ones(action_count) if action_weights is None else np.array(action_weights, float)
         if weights.shape != (action_count,) or not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
             raise ValueError(f"random_action_weights needs {action_count} weights, none negative and one above 0")
-        self._thresholds = np.cumsum(weights / weights.sum())[:-1]
+        self._thresholds = _thresholds(weights)
         self.stream = np.random.default_rng(None if seed is None else [seed, 0])
+        lengths = np.arange(1.0, longest_run + 1)
+        self._length_thresholds = _thresholds(lengths**-2)
+        self._mean_length = float(np.average(lengths, weights=lengths**-2))
+        self._runs = np.zeros((2, 0), np.int64)  # each game's held action, and the steps that it has left
 
     def random_actions(self, count: int) -> np.ndarray:
         return self._thresholds.searchsorted(self.stream.random(count), side="right")
@@ -29,6 +35,36 @@ class Explorer:
         explores = self.stream.random(greedy.size) < epsilon
         actions = np.where(explores, self.random_actions(greedy.size), greedy.ravel())
         return actions.reshape(greedy.shape)
+
+    def explore_in_runs(self, greedy: np.ndarray, epsilon: float) -> np.ndarray:
+        """Each random action is held for n steps, with a chance in proportion to 1 / n².
+
+        Dabney et al. (2021), "Temporally-Extended ε-Greedy Exploration". Here epsilon stays the share of random steps.
+        """
+        if self._mean_length == 1:
+            return self.explore(greedy, epsilon)
+        if self._runs.shape[1] != len(greedy):
+            self._runs = np.zeros((2, len(greedy)), np.int64)
+        held, left = self._runs
+        chance = epsilon / (epsilon + (1 - epsilon) * self._mean_length)
+        (starting,) = ((self.stream.random(len(greedy)) < chance) & (left == 0)).nonzero()
+        if len(starting):
+            held[starting] = self.random_actions(len(starting))
+            left[starting] = 1 + self._length_thresholds.searchsorted(self.stream.random(len(starting)), side="right")
+        is_running = left > 0
+        left -= is_running
+        return np.where(is_running, held, greedy)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"explorer": self.stream.bit_generator.state, "random_runs": self._runs}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.stream.bit_generator.state = state["explorer"]
+        self._runs = np.array(state.get("random_runs", self._runs))  # format 1 has none
+
+
+def _thresholds(weights: np.ndarray) -> np.ndarray:
+    return np.cumsum(weights / weights.sum())[:-1]
 
 
 class EpsilonGreedy(Protocol):

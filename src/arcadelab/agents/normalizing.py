@@ -8,6 +8,7 @@ from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.vec_env import VecEnv, VecNormalize
 from torch import Tensor, nn
 
+from arcadelab.agents.kernels.running_statistics import CompiledNormalize
 from arcadelab.agents.settings import Normalization
 from arcadelab.errors import InputError
 
@@ -28,8 +29,9 @@ def load_statistics(env: VecNormalize, statistics: dict[str, np.ndarray]) -> Non
         setattr(env.ret_rms if name == "returns" else env.obs_rms, moment, statistics[key].reshape(own.shape)[()])
 
 
-def normalized(env: VecEnv, wanted: Normalization, observation_space: Any) -> VecNormalize:
-    wrapped = VecNormalize(env, **wanted.model_dump())
+def normalized(env: VecEnv, wanted: Normalization, observation_space: Any, *, as_in_sb3: bool) -> VecNormalize:
+    """`as_in_sb3` is slower, and rounds exactly as SB3 does."""
+    wrapped = (VecNormalize if as_in_sb3 else CompiledNormalize)(env, **wanted.model_dump())
     wrapped.observation_space = observation_space  # SB3's buffers would round to the game's dtype, such as bool
     return wrapped
 

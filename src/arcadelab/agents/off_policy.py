@@ -12,13 +12,14 @@ from stable_baselines3.common.type_aliases import RolloutReturn, TrainFreq
 from stable_baselines3.common.utils import obs_as_tensor
 
 from arcadelab.agents.exploration import Explorer, count_episodes, epsilon_of, warn_of_unreported_episodes
+from arcadelab.agents.fast_path import Compiling, FastPath
 from arcadelab.agents.replay.buffer import Replay
 from arcadelab.agents.resumable import Resumable
 from arcadelab.agents.schedules import Epsilon
 from arcadelab.agents.stock import within_budget
 
 
-class ReplayLearner(Resumable, OffPolicyAlgorithm):
+class ReplayLearner(Resumable, Compiling, OffPolicyAlgorithm):
     """Goes before the SB3 class among the bases. A `replay_buffer_class` of the caller's own is left alone."""
 
     action_space: spaces.Discrete
@@ -31,6 +32,7 @@ class ReplayLearner(Resumable, OffPolicyAlgorithm):
     epsilon_decay: float | None
     epsilon_window: int
     random_action_weights: Sequence[float] | None
+    longest_random_run: int
     _plain_state = (*Resumable._plain_state, "_n_calls")
 
     def _replay_options(self) -> dict[str, Any]:
@@ -48,7 +50,9 @@ class ReplayLearner(Resumable, OffPolicyAlgorithm):
         else:
             super()._setup_model()
         self._epsilon: Epsilon = epsilon_of(self, history=getattr(self, "_epsilon", None))  # `load` brings one
-        self._explorer = Explorer(int(self.action_space.n), self.random_action_weights, self.seed)
+        self._explorer = Explorer(
+            int(self.action_space.n), self.random_action_weights, self.seed, self.longest_random_run
+        )
 
     def _setup_model_with_our_replay(self) -> None:
         self.optimize_memory_usage = False  # ours always stores an observation once
@@ -85,6 +89,14 @@ class ReplayLearner(Resumable, OffPolicyAlgorithm):
     ) -> RolloutReturn:
         return super().collect_rollouts(env, callback, within_budget(train_freq, self), *args, **kwargs)
 
+    def fast_path(self) -> FastPath | None:
+        return super().fast_path() if type(self.replay_buffer) is Replay else None
+
+    def _log_updates(self, losses: list[float]) -> None:
+        self._n_updates += len(losses)
+        self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
+        self.logger.record("train/loss", sum(losses) / len(losses))
+
     def can_be_saved(self) -> bool:
         return isinstance(self.replay_buffer, Replay)
 
@@ -104,13 +116,18 @@ class ReplayLearner(Resumable, OffPolicyAlgorithm):
     def _sample_action(
         self, learning_starts: int, action_noise: Any = None, n_envs: int = 1
     ) -> tuple[np.ndarray, np.ndarray]:
-        if self.num_timesteps < learning_starts:
-            actions = self._explorer.random_actions(n_envs)
+        if self.num_timesteps >= learning_starts:
+            actions = self._explorer.explore_in_runs(self._greedy_actions(self._last_obs), self.exploration_rate)
+        elif self.longest_random_run > 1:
+            actions = self._explorer.explore_in_runs(np.zeros(n_envs, np.int64), 1.0)
         else:
-            actions = self._explorer.explore(self._greedy_actions(self._last_obs), self.exploration_rate)
+            actions = self._explorer.random_actions(n_envs)
         return actions, actions
 
     def _greedy_actions(self, observations: Any) -> np.ndarray:
+        if fast := self.fast_path():
+            greedy: np.ndarray = fast.policy.q_values(observations).argmax(axis=1)
+            return greedy
         with torch.no_grad():
             return self.policy._predict(obs_as_tensor(observations, self.device)).cpu().numpy()
 
@@ -129,14 +146,14 @@ class ReplayLearner(Resumable, OffPolicyAlgorithm):
     def state_dict(self) -> dict[str, Any]:
         state = super().state_dict()
         state["epsilon"] = asdict(self._epsilon)
-        state["explorer"] = self._explorer.stream.bit_generator.state
+        state |= self._explorer.state_dict()
         state["replay"] = self.replay_buffer.state_dict()
         return state
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         super().load_state_dict(state)
         self._epsilon = Epsilon(**state["epsilon"])
-        self._explorer.stream.bit_generator.state = state["explorer"]
+        self._explorer.load_state_dict(state)
         self.replay_buffer.load_state_dict(state["replay"])
 
     def _excluded_save_params(self) -> list[str]:

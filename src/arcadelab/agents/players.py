@@ -1,5 +1,6 @@
 """Any agent as it plays many games side by side, each with its own memory and its own legal moves."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -13,6 +14,7 @@ from stable_baselines3.common.distributions import StateDependentNoiseDistributi
 from stable_baselines3.dqn.policies import DQNPolicy
 
 from arcadelab.agents.classes import is_from_a_library, takes_masks
+from arcadelab.agents.fast_path import CompiledPolicy
 from arcadelab.agents.policies import with_test_noise
 from arcadelab.agents.settings import AgentSettings, RandomSettings
 from arcadelab.masks import legal_sample
@@ -24,6 +26,8 @@ class Player:
     """A slot is a game's place in its batch."""
 
     uses_masks = False
+    # An agent that learns from normalized rewards has its values in another unit, and never saw a larger reward.
+    value_unit, reward_limit = 1.0, math.inf
 
     def __init__(self, action_space: spaces.Space[Any]) -> None:
         self.action_space = action_space
@@ -52,20 +56,26 @@ class Player:
 class Actor(Player):
     """For our policies, which find action and value in one pass."""
 
-    def __init__(self, policy: Any, normalize: Callable[[Any], Any] = np.asarray, knows_values: bool = True) -> None:
+    def __init__(self, policy: Any, normalize: Callable[[Any], Any] = np.asarray) -> None:
         super().__init__(policy.action_space)
-        self._policy, self._normalize, self._knows_values = policy, normalize, knows_values
+        self._policy, self._normalize = policy, normalize
+        self._compiled = CompiledPolicy.of(policy)
 
     def begin(self, slot: int) -> None:
         self._policy.set_training_mode(False)
 
-    @torch.no_grad()
+    def _act(self, observations: np.ndarray, noisy: bool) -> Choice:
+        if self._compiled:
+            return self._compiled.act(observations, noisy)
+        with torch.no_grad():
+            actions, values = self._policy.act(torch.as_tensor(observations, device=self._policy.device), not noisy)
+        return actions.cpu().numpy(), values.cpu().numpy()
+
     def choose(self, observations: np.ndarray, slots: list[int], masks: np.ndarray | None, noisy: bool) -> Choice:
-        inputs = torch.as_tensor(self._normalize(observations), device=self._policy.device)
-        actions, values = (each.cpu().numpy() for each in self._policy.act(inputs, not noisy))
+        actions, values = self._act(self._normalize(observations), noisy)
         if isinstance(space := self.action_space, spaces.Box):
-            actions = np.clip(actions.reshape(-1, *space.shape), space.low, space.high)
-        return actions, values if self._knows_values else np.full(len(slots), np.nan)
+            actions = actions.reshape(-1, *space.shape).clip(space.low, space.high)
+        return actions, values
 
     def value_of(self, observation: np.ndarray) -> Any:
         return self.choose(observation[None], [0], None, False)[1][0]
@@ -82,12 +92,11 @@ class LegalRandomPlayer(Player):
 class Predictor(Player):
     """For any SB3 algorithm, through its `predict`."""
 
-    def __init__(self, agent: Any, normalize: Callable[[Any], Any], knows_values: bool) -> None:
+    def __init__(self, agent: Any, normalize: Callable[[Any], Any]) -> None:
         super().__init__(agent.action_space)
         self._agent, self._normalize, self._policy = agent, normalize, getattr(agent, "policy", None)
         self.uses_masks = takes_masks(type(agent))
         self._is_stock = not has_own_predict(agent) and is_from_a_library(type(self._policy))
-        self._knows_values = knows_values and self._is_stock
         self._is_epsilon_greedy = isinstance(self._policy, DQNPolicy | QRDQNPolicy) and not has_own_predict(agent)
         self._is_recurrent = isinstance(self._policy, RecurrentActorCriticPolicy)
         self._memories: dict[int, Any] = {}
@@ -129,7 +138,7 @@ class Predictor(Player):
     @torch.no_grad()
     def _values(self, inputs: np.ndarray) -> np.ndarray:
         policy: Any = self._policy
-        if self._knows_values and not self._is_recurrent:
+        if self._is_stock and not self._is_recurrent:
             tensor = torch.as_tensor(inputs, device=policy.device)
             if isinstance(policy, DQNPolicy):
                 return np.asarray(policy.q_net(tensor).amax(dim=1).cpu())
@@ -170,8 +179,10 @@ def player_of(agent: Any, settings: AgentSettings) -> Player:
         return LegalRandomPlayer(agent.action_space)
     env, policy = agent.get_vec_normalize_env(), getattr(agent, "policy", None)
     normalize = np.asarray if env is None else env.normalize_obs
-    knows_values = env is None or not env.norm_reward  # otherwise they are in units of their own
     is_ours = hasattr(policy, "act") and is_from_a_library(type(policy))
-    if is_ours and not has_own_predict(agent) and not agent.use_sde:
-        return Actor(policy, normalize, knows_values)
-    return Predictor(agent, normalize, knows_values)
+    acts_itself = is_ours and not has_own_predict(agent) and not agent.use_sde
+    player = Actor(policy, normalize) if acts_itself else Predictor(agent, normalize)
+    if env is not None and env.norm_reward:
+        player.value_unit = math.sqrt(env.ret_rms.var + env.epsilon)
+        player.reward_limit = env.clip_reward * player.value_unit
+    return player

@@ -1,6 +1,6 @@
 """PQN: Q(lambda) on parallel games with LayerNorm, with no replay and no target network."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -13,38 +13,40 @@ from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.torch_layers import CombinedExtractor, NatureCNN
 from stable_baselines3.common.type_aliases import GymEnv, Schedule
 from stable_baselines3.common.utils import obs_as_tensor
-from torch import Tensor
 
 from arcadelab.agents.exploration import Explorer, count_episodes, epsilon_of, warn_of_unreported_episodes
+from arcadelab.agents.fast_path import Compiling, FastPath
+from arcadelab.agents.kernels import gradients
 from arcadelab.agents.optimizer import descend, trained_by
 from arcadelab.agents.policies import OnlineQPolicy
 from arcadelab.agents.resumable import Resumable
 from arcadelab.agents.rules import q_lambda_returns
 from arcadelab.agents.schedules import Epsilon
-from arcadelab.agents.updates import AutogradQ
+from arcadelab.agents.updates import Learner, regress
 
 _EXTRACTORS = {"CnnPolicy": NatureCNN, "MultiInputPolicy": CombinedExtractor}
 
 
 class Rollout(NamedTuple):
     observations: Any
-    actions: Tensor
-    returns: Tensor
+    actions: np.ndarray
+    returns: np.ndarray
+
+    def rows(self, rows: np.ndarray) -> "Rollout":
+        return Rollout(*(_each(lambda array: array.take(rows, axis=0), column) for column in self))
+
+
+def _each(function: Callable[[Any], Any], arrays: Any) -> Any:
+    return {key: function(part) for key, part in arrays.items()} if isinstance(arrays, dict) else function(arrays)
 
 
 def _concatenate(parts: list[Any]) -> Any:
     if isinstance(parts[0], dict):
-        return {key: torch.cat([part[key] for part in parts]) for key in parts[0]}
-    return torch.cat(parts)
+        return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+    return np.concatenate(parts)
 
 
-def _rows(observations: Any, rows: Tensor) -> Any:
-    if isinstance(observations, dict):
-        return {key: _rows(value, rows) for key, value in observations.items()}
-    return observations.index_select(0, rows)
-
-
-class PQN(Resumable):
+class PQN(Resumable, Compiling):
     """Gallici et al. (2024), "Simplifying Deep Temporal Difference Learning".
 
     The arguments that are not listed here mean what they do in SB3's DQN.
@@ -58,6 +60,7 @@ class PQN(Resumable):
     :param epsilon_decay: Epsilon's factor per step, episode or window. Without it, `exploration_fraction` decides
     :param epsilon_window: Episodes that "adaptive" averages over
     :param random_action_weights: Relative chance of each action when exploring
+    :param longest_random_run: The most steps for which a random action is held
     """
 
     policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = dict.fromkeys(("MlpPolicy", *_EXTRACTORS), OnlineQPolicy)
@@ -86,6 +89,7 @@ class PQN(Resumable):
         epsilon_decay: float | None = None,
         epsilon_window: int = 50,
         random_action_weights: Sequence[float] | None = None,
+        longest_random_run: int = 1,
         stats_window_size: int = 100,
         tensorboard_log: str | None = None,
         verbose: int = 0,
@@ -118,6 +122,7 @@ class PQN(Resumable):
         self.epsilon_decay = epsilon_decay
         self.epsilon_window = epsilon_window
         self.random_action_weights = random_action_weights
+        self.longest_random_run = longest_random_run
         if _init_setup_model:
             self._setup_model()
 
@@ -128,7 +133,9 @@ class PQN(Resumable):
         self.policy = policy_class(self.observation_space, self.action_space, self.lr_schedule, **self.policy_kwargs)
         self.policy.to(self.device)
         self._epsilon: Epsilon = epsilon_of(self, history=getattr(self, "_epsilon", None))  # `load` brings one
-        self._explorer = Explorer(int(self.action_space.n), self.random_action_weights, self.seed)
+        self._explorer = Explorer(
+            int(self.action_space.n), self.random_action_weights, self.seed, self.longest_random_run
+        )
 
     def learn(
         self,
@@ -172,10 +179,10 @@ class PQN(Resumable):
         all_rewards = np.zeros(shape, np.float32)
         all_dones = np.zeros(shape, bool)
         next_values = np.zeros(shape, np.float32)
-        seen = [self._to_tensors(self._last_obs)]
-        greedy, _ = self.policy.act(seen[-1], deterministic=True)
+        seen: list[Any] = [self._last_obs]
+        greedy, _ = self._best(self._last_obs)
         for time in range(shape[0]):
-            actions = self._explorer.explore(greedy.cpu().numpy(), self.exploration_rate)
+            actions = self._explorer.explore_in_runs(greedy, self.exploration_rate)
             new_obs, rewards, dones, infos = self.env.step(actions)
             self.num_timesteps += self.n_envs
             callback.update_locals(locals())
@@ -186,21 +193,21 @@ class PQN(Resumable):
             count_episodes(self._epsilon, infos, dones, self.share_spent)
             self._update_current_progress_remaining(self.num_timesteps, self._total_timesteps)
             self._update_epsilon()
-            seen.append(self._to_tensors(new_obs))
-            greedy, values = self.policy.act(seen[-1], deterministic=True)
+            seen.append(new_obs)
+            greedy, next_values[time] = self._best(new_obs)
             all_actions[time], all_rewards[time], all_dones[time] = actions, rewards, dones
-            next_values[time] = values.cpu().numpy()
             for index in dones.nonzero()[0]:
                 next_values[time, index] = self._value_at_end(infos[index])
         returns = q_lambda_returns(all_rewards, next_values, all_dones, self.gamma, self.q_lambda)
-        return Rollout(
-            observations=_concatenate(seen[:-1]),
-            actions=self._to_tensors(all_actions).view(-1, 1),
-            returns=self._to_tensors(returns).view(-1, 1),
-        )
+        return Rollout(_concatenate(seen[:-1]), all_actions.reshape(-1, 1), returns.reshape(-1, 1))
 
-    def _to_tensors(self, arrays: Any) -> Any:
-        return obs_as_tensor(arrays, self.device)
+    def _best(self, observations: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The greedy actions and their values."""
+        if fast := self.fast_path():
+            return fast.policy.act(observations, noisy=False)
+        inputs: Any = obs_as_tensor(observations, self.device)
+        actions, values = self.policy.act(inputs, deterministic=True)
+        return actions.cpu().numpy(), values.cpu().numpy()
 
     def _update_epsilon(self) -> None:
         self.exploration_rate = self._epsilon.value(self.num_timesteps, self.share_spent)
@@ -209,23 +216,34 @@ class PQN(Resumable):
     def _value_at_end(self, info: dict[str, Any]) -> float:
         if not info.get("TimeLimit.truncated"):
             return 0.0
+        if self.fast_path():
+            return float(self._best(info["terminal_observation"][None])[1][0])
         last, _ = self.policy.obs_to_tensor(info["terminal_observation"])
         return float(self.policy.q_net.forward(last).max())
 
     def train(self, rollout: Rollout) -> None:
         self.policy.set_training_mode(True)
-        network = AutogradQ(self.policy.q_net, trained_by(self.policy.optimizer))
-        losses = []
+        fast, losses = self.fast_path(), []
         for _ in range(self.n_epochs):
-            order = self._to_tensors(self._explorer.stream.permutation(len(rollout.returns)))
-            for rows in order.split(self.batch_size):
-                observations = _rows(rollout.observations, rows)
-                update = network.regress(observations, rollout.actions[rows], rollout.returns[rows], "squared")
-                descend(self.policy.optimizer, update.gradients, self.max_grad_norm)
-                losses.append(update.loss)
+            order = self._explorer.stream.permutation(len(rollout.returns))
+            for start in range(0, len(order), self.batch_size):
+                losses.append(self._update(rollout.rows(order[start : start + self.batch_size]), fast))
         self._n_updates += len(losses)
         self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
-        self.logger.record("train/loss", torch.stack(losses).mean().item())
+        self.logger.record("train/loss", sum(losses) / len(losses))
+
+    def _update(self, batch: Rollout, fast: FastPath | None) -> float:
+        if fast:
+            loss, _ = gradients.regress(fast.network, *batch, "squared")
+            fast.descent.step(self.max_grad_norm)
+            return loss
+        observations, actions, returns = (
+            _each(lambda array: obs_as_tensor(array, self.device), each) for each in batch
+        )
+        learner = Learner(self.policy.q_net, trained_by(self.policy.optimizer))
+        update = regress(learner, observations, actions, returns, "squared")
+        descend(self.policy.optimizer, update.gradients, self.max_grad_norm)
+        return update.loss.item()
 
     def predict(
         self,
@@ -242,13 +260,13 @@ class PQN(Resumable):
     def state_dict(self) -> dict[str, Any]:
         state = super().state_dict()
         state["epsilon"] = asdict(self._epsilon)
-        state["explorer"] = self._explorer.stream.bit_generator.state
+        state |= self._explorer.state_dict()
         return state
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         super().load_state_dict(state)
         self._epsilon = Epsilon(**state["epsilon"])
-        self._explorer.stream.bit_generator.state = state["explorer"]
+        self._explorer.load_state_dict(state)
 
     def _excluded_save_params(self) -> list[str]:
         return [*super()._excluded_save_params(), "_explorer"]

@@ -10,6 +10,7 @@ from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.type_aliases import GymEnv, Schedule
 
+from arcadelab.agents.kernels import gradients
 from arcadelab.agents.off_policy import ReplayLearner
 from arcadelab.agents.policies import QuantilePolicy
 
@@ -32,6 +33,7 @@ class QRDQN(ReplayLearner, sb3_contrib.QRDQN):
     :param epsilon_decay: Epsilon's factor per step, episode or window. Without it, `exploration_fraction` decides
     :param epsilon_window: Episodes that "adaptive" averages over
     :param random_action_weights: Relative chance of each action when exploring
+    :param longest_random_run: The most steps for which a random action is held
     :param channels_per_frame: 3 where stacked frames are in colour, so that the replay stores each once
     """
 
@@ -75,6 +77,7 @@ class QRDQN(ReplayLearner, sb3_contrib.QRDQN):
         epsilon_decay: float | None = None,
         epsilon_window: int = 50,
         random_action_weights: Sequence[float] | None = None,
+        longest_random_run: int = 1,
         channels_per_frame: int | None = None,
     ) -> None:
         policy_kwargs = dict(policy_kwargs or {})  # a copy, since sb3-contrib writes into it
@@ -84,6 +87,7 @@ class QRDQN(ReplayLearner, sb3_contrib.QRDQN):
         self.epsilon_decay = epsilon_decay
         self.epsilon_window = epsilon_window
         self.random_action_weights = random_action_weights
+        self.longest_random_run = longest_random_run
         self.channels_per_frame = channels_per_frame
         super().__init__(
             policy,
@@ -113,3 +117,15 @@ class QRDQN(ReplayLearner, sb3_contrib.QRDQN):
             device=device,
             _init_setup_model=_init_setup_model,
         )
+
+    def train(self, gradient_steps: int, batch_size: int = 100) -> None:
+        fast, losses = self.fast_path(), []
+        if not fast:
+            super().train(gradient_steps, batch_size)
+            return
+        self._update_learning_rate(self.policy.optimizer)
+        for _ in range(gradient_steps):
+            batch = self.replay_buffer.draw(batch_size, self._vec_normalize_env)
+            losses.append(gradients.of_qrdqn(batch, fast.network, fast.target, self.n_quantiles))
+            fast.descent.step(self.max_grad_norm)
+        self._log_updates(losses)

@@ -8,29 +8,33 @@ from arcadelab.agents import settings, stock_settings
 from arcadelab.agents.classes import is_harmless, references_in
 
 
-class Agent(NamedTuple):
+class AgentKind(NamedTuple):
     settings: type[settings.AgentSettings]
     switches: dict[str, Any]
     description: str
 
 
 AGENTS = {
-    "random": Agent(settings.RandomSettings, {}, "Uniformly random actions: the baseline"),
-    "dqn": Agent(settings.DQNSettings, {}, "Deep Q-learning with replay and a target network"),
-    "ddqn": Agent(settings.DQNSettings, {"double": True}, "Double DQN"),
-    "dueling-ddqn": Agent(settings.DQNSettings, {"double": True, "dueling": True}, "Double DQN with a dueling head"),
-    "per-ddqn": Agent(settings.DQNSettings, {"double": True, "prioritized": True}, "Double DQN, prioritized replay"),
-    "qrdqn": Agent(settings.QRDQNSettings, {}, "Quantile regression DQN"),
-    "pqn": Agent(settings.PQNSettings, {}, "Q(lambda) on parallel games, with no replay and no target network"),
-    "ppo": Agent(settings.PPOSettings, {}, "Proximal policy optimization"),
-    "a2c": Agent(settings.A2CSettings, {}, "Advantage actor-critic"),
-    "trpo": Agent(stock_settings.TRPOSettings, {}, "Trust region policy optimization"),
-    "recurrent-ppo": Agent(stock_settings.RecurrentPPOSettings, {}, "PPO with an LSTM, for games that need memory"),
-    "maskable-ppo": Agent(stock_settings.MaskablePPOSettings, {}, "PPO that plays only legal moves"),
-    "sac": Agent(stock_settings.SACSettings, {}, "Soft actor-critic, for continuous actions"),
-    "td3": Agent(stock_settings.TD3Settings, {}, "Twin delayed DDPG, for continuous actions"),
-    "tqc": Agent(stock_settings.TQCSettings, {}, "SAC with truncated quantile critics"),
-    "crossq": Agent(stock_settings.CrossQSettings, {}, "SAC with batch normalization and no target network"),
+    "random": AgentKind(settings.RandomSettings, {}, "Uniformly random actions: the baseline"),
+    "dqn": AgentKind(settings.DQNSettings, {}, "Deep Q-learning with replay and a target network"),
+    "ddqn": AgentKind(settings.DQNSettings, {"double": True}, "Double DQN"),
+    "dueling-ddqn": AgentKind(
+        settings.DQNSettings, {"double": True, "dueling": True}, "Double DQN with a dueling head"
+    ),
+    "per-ddqn": AgentKind(
+        settings.DQNSettings, {"double": True, "prioritized": True}, "Double DQN, prioritized replay"
+    ),
+    "qrdqn": AgentKind(settings.QRDQNSettings, {}, "Quantile regression DQN"),
+    "pqn": AgentKind(settings.PQNSettings, {}, "Q(lambda) on parallel games, with no replay and no target network"),
+    "ppo": AgentKind(settings.PPOSettings, {}, "Proximal policy optimization"),
+    "a2c": AgentKind(settings.A2CSettings, {}, "Advantage actor-critic"),
+    "trpo": AgentKind(stock_settings.TRPOSettings, {}, "Trust region policy optimization"),
+    "recurrent-ppo": AgentKind(stock_settings.RecurrentPPOSettings, {}, "PPO with an LSTM, for games that need memory"),
+    "maskable-ppo": AgentKind(stock_settings.MaskablePPOSettings, {}, "PPO that plays only legal moves"),
+    "sac": AgentKind(stock_settings.SACSettings, {}, "Soft actor-critic, for continuous actions"),
+    "td3": AgentKind(stock_settings.TD3Settings, {}, "Twin delayed DDPG, for continuous actions"),
+    "tqc": AgentKind(stock_settings.TQCSettings, {}, "SAC with truncated quantile critics"),
+    "crossq": AgentKind(stock_settings.CrossQSettings, {}, "SAC with batch normalization and no target network"),
 }
 
 

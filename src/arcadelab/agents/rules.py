@@ -30,13 +30,6 @@ def td_loss(q: Tensor, targets: Tensor, kind: str, weights: Tensor | None = None
     return torch.mean(weights * loss(q, targets, reduction="none"))
 
 
-def td_slopes(errors: np.ndarray, kind: str, weights: Tensor | None = None) -> np.ndarray:
-    """The derivative of `td_loss` in each Q-value, where `errors` are the Q-values less their targets."""
-    slopes = errors.clip(-1, 1) if kind == "huber" else 2 * errors
-    slopes = slopes / len(errors)
-    return slopes if weights is None else slopes * weights.numpy()
-
-
 def importance_weights(priorities: np.ndarray, beta: float) -> np.ndarray:
     """(N P) ** -beta, over the batch's largest, so that a weight never enlarges an update.
 

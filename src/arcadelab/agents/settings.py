@@ -1,4 +1,4 @@
-"""Each agent's settings. The defaults suit small tasks with dense rewards, such as CartPole. Imports no torch."""
+"""Each agent's settings, with the values that hold where no recipe gives another. Imports no torch."""
 
 import math
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
@@ -297,6 +297,8 @@ class EpsilonGreedySettings(LearnerSettings):
     """Episodes that `adaptive` averages over."""
     random_action_weights: tuple[NonNegative, ...] | None = None
     """Relative chance of each action when exploring. Default: equal."""
+    longest_random_run: Annotated[int, Field(ge=1, le=10_000), UNSTORED_DEFAULT] = 1
+    """A random action is held for up to this many steps, most often for few. Epsilon is the share of random steps."""
 
     @model_validator(mode="after")
     def _epsilon_makes_sense(self) -> Self:

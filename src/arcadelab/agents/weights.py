@@ -54,7 +54,7 @@ def _take_statistics(agent: BaseAlgorithm, weights: Weights) -> Weights:
     statistics = {name.removeprefix(PREFIX): each.numpy() for name, each in weights.items() if name.startswith(PREFIX)}
     env = agent.get_vec_normalize_env()
     if ("observations_mean" in statistics) != (env is not None and "observations_mean" in statistics_of(env)):
-        raise ValueError("only one of the two normalizes its observations")
+        raise ValueError("only one of the two normalizes its observations, so set normalize as that run did")
     if env is not None and statistics:
         load_statistics(env, statistics)
     return {name: each for name, each in weights.items() if not name.startswith(PREFIX)}

@@ -7,6 +7,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from gymnasium import spaces
+
 from arcadelab.agents.classes import defaults_of, is_from_a_library, is_reference, parameters_of
 from arcadelab.agents.registry import AGENTS, parent_of, settings_for
 from arcadelab.agents.settings import AgentSettings, LearnerSettings
@@ -29,7 +31,6 @@ from arcadelab.study.yaml_files import as_mapping, read_mapping
 from arcadelab.study.zoo import ADVICE, POINTER, ZooEntry
 
 _EVERY_AGENT = "all"
-_RECIPE_FOR_OTHER_IMAGES = "pixels"
 _EFFORT = "tuning_trials"
 _SHARED_SECTIONS = {"recurrent-ppo": "ppo", "maskable-ppo": "ppo"}  # where a recipe has none for the first
 
@@ -85,10 +86,19 @@ def _model_of(own: AgentEntry, source: str) -> type[AgentSettings]:
     return model
 
 
+def _general_recipes(task: Task) -> list[str]:
+    """For a game without one of its own."""
+    if task.has_images:
+        return ["pixels"]
+    if task.fitting_network != "mlp":
+        return []
+    return ["continuous" if isinstance(task.action_space, spaces.Box) else "vectors"]
+
+
 def _recipe_file(choice: bool | str, game: ResolvedGame, task: Task) -> Path | None:
     if isinstance(choice, str):
         return find(RECIPES, choice)
-    names = [*game.recipes, *([_RECIPE_FOR_OTHER_IMAGES] if task.has_images else [])]
+    names = [*game.recipes, *_general_recipes(task)]
     known = files_of(RECIPES)
     return next((known[name.casefold()] for name in names if choice and name.casefold() in known), None)
 

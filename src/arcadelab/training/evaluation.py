@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numba import njit
 
 from arcadelab.agents.players import Player
 from arcadelab.envs.batch import GameBatch
@@ -27,13 +28,45 @@ def masks_for(player: Player, batch: GameBatch, slots: Sequence[int]) -> np.ndar
     return np.array([batch.action_masks(slot) for slot in slots]) if player.uses_masks and batch.has_masks else None
 
 
+# With its types given, it is loaded on import, before any run's clock starts.
+@njit("b1(f8[:, :], b1[:], f8[:], f4[:], f8[:], b1[:], b1[:], b1[:], f8, f8, i8)", cache=True)
+def _add_step(
+    tallies: np.ndarray,
+    playing: np.ndarray,
+    values: np.ndarray,
+    rewards: np.ndarray,
+    own_rewards: np.ndarray,
+    terminated: np.ndarray,
+    truncated: np.ndarray,
+    life_ended: np.ndarray,
+    gamma: float,
+    reward_limit: float,
+    max_steps: int,
+) -> bool:
+    """Returns whether a game has ended. It is compiled since the last few games take most of an evaluation's steps."""
+    earned, lengths, predictions, returns, weights = tallies
+    any_ended, row = False, 0
+    for slot in range(len(playing)):
+        if playing[slot]:
+            earned[slot] += own_rewards[slot]
+            lengths[slot] += 1
+            predictions[slot] += values[row]
+            # How much this reward adds to the returns of all steps of its episode so far, summed.
+            weight = 1 + gamma * weights[slot]
+            returns[slot] += weight * min(max(rewards[slot], -reward_limit), reward_limit)
+            weights[slot] = 0 if life_ended[slot] else weight
+            any_ended |= terminated[slot] or truncated[slot] or lengths[slot] >= max_steps
+            row += 1
+    return any_ended
+
+
 class Evaluator:
     """It has games of its own and leaves the global random streams as they were, so it cannot change training."""
 
     def __init__(
         self, game: Game, protocol: Evaluation, gamma: float, on_step: Callable[[], None] = lambda: None
     ) -> None:
-        self._game, self._protocol, self._gamma, self._on_step = game, protocol, gamma, on_step
+        self._game, self._protocol, self._gamma, self._on_step = game, protocol, float(gamma), on_step
         self._batch: GameBatch | None = None
 
     def play(
@@ -62,27 +95,25 @@ class Evaluator:
             player.begin(slot)
         playing = np.ones(batch.size, bool)
         actions = np.zeros((batch.size, *(batch.action_space.shape or ())), batch.action_space.dtype)
-        # `weights` is how much the next reward adds to the returns of all earlier steps of its episode, summed.
         tallies = np.zeros((5, batch.size))
         rewards, lengths, predictions, returns, weights = tallies
-        while len(slots := playing.nonzero()[0]):
+        slots, rules = numbers.tolist(), (self._gamma, player.reward_limit, self._protocol.max_steps)
+        while slots:
             self._on_step()
-            masks = masks_for(player, batch, slots.tolist())
-            actions[slots], values = player.choose(observations[slots], slots.tolist(), masks, noisy)
-            for slot in slots[lengths[slots] < actions_to_keep].tolist():
-                games[numbers[slot]].actions.append(actions[slot].copy())
+            chosen, values = player.choose(observations[playing], slots, masks_for(player, batch, slots), noisy)
+            actions[playing] = chosen
+            if actions_to_keep:
+                for slot in (playing & (lengths < actions_to_keep)).nonzero()[0].tolist():
+                    games[numbers[slot]].actions.append(actions[slot].copy())
             step = batch.step(actions, playing)
             observations = step.observations
-            lengths += 1
-            predictions[slots] += values
-            rewards[slots] += step.own_rewards[slots]
-            weights[:] = 1 + self._gamma * weights
-            returns[slots] += weights[slots] * step.rewards[slots]
-            weights[step.life_ended] = 0
+            if not _add_step(tallies, playing, values.astype(float), *step[1:], *rules):
+                continue
             ended = playing & (step.terminated | step.truncated | (lengths >= self._protocol.max_steps))
             for slot in ended.nonzero()[0].tolist():
                 if not step.terminated[slot]:  # the agent was trained to expect play to go on past a time limit
-                    returns[slot] += self._gamma * weights[slot] * player.value_of(observations[slot])
+                    last_value = player.value_unit * player.value_of(observations[slot])
+                    returns[slot] += self._gamma * weights[slot] * last_value
                 learns = not np.isnan(predictions[slot])
                 games[numbers[slot]].row = {
                     "episode": int(numbers[slot]),
@@ -91,7 +122,7 @@ class Evaluator:
                     "length": int(lengths[slot]),
                     "success": batch.success(slot),
                     "truncated": not step.terminated[slot],
-                    "predicted_value": float(predictions[slot] / lengths[slot]) if learns else None,
+                    "predicted_value": float(player.value_unit * predictions[slot] / lengths[slot]) if learns else None,
                     "discounted_return": float(returns[slot] / lengths[slot]) if learns else None,
                     **batch.extras(slot),
                 }
@@ -101,6 +132,7 @@ class Evaluator:
                 else:
                     numbers[slot], observations[slot] = number, batch.start(slot, games[number].seed)
                     player.begin(slot)
+            slots = playing.nonzero()[0].tolist()
 
     def close(self) -> None:
         if self._batch is not None:

@@ -95,7 +95,7 @@ class Training(BaseCallback):
     def _learn(self) -> None:
         # A class of the user's is told no more than it must be, since its `learn` may take no more.
         options: dict[str, Any] = {} if self._job.agent.settings.code() else {"log_interval": None}
-        if self._agent.num_timesteps:
+        if self._recorder.record.resumed_at:  # even at step 0, where the games have begun
             options["reset_num_timesteps"] = False
         steps_left = (self._budget.steps or _NO_STEP_LIMIT) - self._agent.num_timesteps
         with suppress(_OutOfBudget):

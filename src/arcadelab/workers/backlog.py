@@ -149,6 +149,8 @@ def edit_error(out: Path, what: str, changes: Sequence[Change]) -> InputError:
     elif all((change.key, change.before) in _FIRST_DEFAULTS.items() for change in distinct):
         earlier = ", ".join(f"{change.key.partition('.')[2]}: {json.dumps(change.before)}" for change in distinct)
         remedy += f", or keep them by giving their entry the first release's '{earlier}'"
+    elif {"agent.normalize.norm_obs", "agent.learning_rate"} <= {change.key for change in distinct}:
+        remedy += ", or keep them by giving their entry the first release's defaults with 'recipe: false'"
     return InputError(f"{out}: holds {what} from before an edit: {in_words(distinct)}. {remedy}.")
 
 

@@ -42,7 +42,7 @@ def _load_libraries() -> None:
     import torch
 
     import arcadelab.training.run  # noqa: F401
-    from arcadelab.agents.build import warm_up
+    from arcadelab.agents.warming import warm_up
 
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)

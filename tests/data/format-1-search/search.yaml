@@ -1,6 +1,6 @@
 name: released
 game: CartPole-v1
-agent: {agent: a2c, net_arch: [4]}
+agent: {agent: a2c, net_arch: [4], recipe: false}
 steps: 200
 trials: 2
 seeds: 1

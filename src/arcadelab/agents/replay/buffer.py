@@ -1,5 +1,6 @@
 """The replay buffer: n-step returns, optional priorities, many environments and time-outs."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -20,25 +21,29 @@ _SMALLEST_ERROR = 1e-3  # so that no transition loses all chance of replay
 
 @njit(cache=True)
 def _look_ahead(
-    transitions: np.ndarray, times: np.ndarray, envs: np.ndarray, now: int, n_steps: int, gamma: float
+    transitions: np.ndarray, slots: np.ndarray, now: int, n_steps: int, gamma: float, unit: float, limit: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Sum up to `n_steps` rewards, stopping at an episode's end or at the newest transition."""
-    last_times = np.empty_like(times)
-    actions = np.empty((len(times), 1), np.int64)
-    outcomes = np.zeros((3, len(times), 1), np.float32)
-    returns, terminals, discounts = outcomes
-    for sample, first in enumerate(times):
-        actions[sample] = transitions[first % len(transitions), envs[sample]].action
+    """Sum up to `n_steps` rewards, stopping at an episode's end or at the newest transition.
+
+    Each is first divided by `unit` and held within `limit`, as VecNormalize does.
+    """
+    rows, n_envs = transitions.shape
+    places, actions = np.empty((3, len(slots)), np.int64), np.empty((len(slots), 1), np.int64)
+    outcomes = np.zeros((3, len(slots), 1), np.float32)
+    for sample, slot in enumerate(slots):
+        row, env = divmod(slot, n_envs)
+        first = now - 1 - (now - 1 - row) % rows
+        actions[sample, 0] = transitions[row, env].action
         total, discount = 0.0, 1.0
-        for time in range(first, min(first + n_steps, now)):
-            transition = transitions[time % len(transitions), envs[sample]]
-            total += discount * transition.reward
+        for last in range(first, min(first + n_steps, now)):
+            transition = transitions[last % rows, env]
+            total += discount * min(max(transition.reward / unit, -limit), limit)
             discount *= gamma
-            last_times[sample], terminals[sample] = time, transition.terminal
             if transition.done:
                 break
-        returns[sample], discounts[sample] = total, discount
-    return last_times, actions, outcomes
+        places[0, sample], places[1, sample], places[2, sample] = first, last, env
+        outcomes[0, sample, 0], outcomes[1, sample, 0], outcomes[2, sample, 0] = total, transition.terminal, discount
+    return places, actions, outcomes
 
 
 class Replay(ReplayBuffer):
@@ -95,16 +100,26 @@ class Replay(ReplayBuffer):
         self._set_time(self._now + 1)
 
     def sample(self, batch_size: int, env: VecNormalize | None = None) -> ReplayBufferSamples:
-        return self._get_samples(self._sampler.integers(self.size() * self.n_envs, size=batch_size), env)
+        return self.as_tensors(self.draw(batch_size, env))
 
-    def sample_by_priority(
+    def draw(self, batch_size: int, env: VecNormalize | None = None) -> ReplayBufferSamples:
+        """As `sample`, in NumPy's arrays."""
+        return self._transitions_at(self._sampler.integers(self.size() * self.n_envs, size=batch_size), env)
+
+    def draw_by_priority(
         self, batch_size: int, beta: float, env: VecNormalize | None = None
-    ) -> tuple[ReplayBufferSamples, np.ndarray, torch.Tensor]:
+    ) -> tuple[ReplayBufferSamples, np.ndarray, np.ndarray]:
         """One draw from each equal share of the total priority: the batch, its slots and its importance weights."""
         shares = (np.arange(batch_size) + self._sampler.random(batch_size)) / batch_size
         slots = self._tree.find(shares)
         weights = importance_weights(self._tree.priorities(slots), beta).astype(np.float32)
-        return self._get_samples(slots, env), slots, self._tensor(weights[:, None])
+        return self._transitions_at(slots, env), slots, weights[:, None]
+
+    def sample_by_priority(
+        self, batch_size: int, beta: float, env: VecNormalize | None = None
+    ) -> tuple[ReplayBufferSamples, np.ndarray, torch.Tensor]:
+        batch, slots, weights = self.draw_by_priority(batch_size, beta, env)
+        return self.as_tensors(batch), slots, self._tensor(weights)
 
     def update_priorities(self, slots: np.ndarray, errors: np.ndarray) -> None:
         assert self.priority_alpha is not None
@@ -115,29 +130,23 @@ class Replay(ReplayBuffer):
         self._highest_priority = max(self._highest_priority, float(priorities.max()))
 
     def _get_samples(self, batch_inds: np.ndarray, env: VecNormalize | None = None) -> ReplayBufferSamples:
-        rows, envs = np.divmod(batch_inds, self.n_envs)
-        newest = self._now - 1
-        ages = (newest - rows) % self.buffer_size
-        times = newest - ages
-        last_times, actions, (returns, terminals, discounts) = _look_ahead(
-            self._transitions, times, envs, self._now, self.n_steps, self.gamma
+        return self.as_tensors(self._transitions_at(batch_inds, env))
+
+    def _transitions_at(self, slots: np.ndarray, env: VecNormalize | None) -> Any:
+        unit, limit = 1.0, math.inf
+        if env is not None and env.norm_reward:
+            unit, limit = math.sqrt(env.ret_rms.var + env.epsilon), env.clip_reward
+        (times, last_times, envs), actions, (returns, terminals, discounts) = _look_ahead(
+            self._transitions, slots, self._now, self.n_steps, float(self.gamma), unit, float(limit)
         )
         observations, following = self.store.get(times, last_times, envs)
         if env is not None:
             observations, following = env.normalize_obs(observations), env.normalize_obs(following)
-            returns = self._normalized_returns(times, last_times, envs, env)
-        fields = (observations, actions, following, terminals, returns, discounts)
-        return ReplayBufferSamples(*map(self._tensor, fields))
+        fields: Any = (observations, actions, following, terminals, returns, discounts)
+        return ReplayBufferSamples(*fields)
 
-    def _normalized_returns(
-        self, times: np.ndarray, last_times: np.ndarray, envs: np.ndarray, env: VecNormalize
-    ) -> np.ndarray:
-        """VecNormalize clips each reward, which differs from clipping their sum."""
-        ahead = np.arange(self.n_steps)
-        steps = times[:, None] + ahead
-        rewards = env.normalize_reward(self._transitions["reward"][steps % self.buffer_size, envs[:, None]])
-        discounted = np.where(steps <= last_times[:, None], rewards * self.gamma**ahead, 0)
-        return discounted.sum(axis=1, keepdims=True, dtype=np.float32)
+    def as_tensors(self, batch: ReplayBufferSamples) -> ReplayBufferSamples:
+        return ReplayBufferSamples(*map(self._tensor, batch))
 
     def _tensor(self, array: Any) -> Any:
         if isinstance(array, dict):

@@ -39,19 +39,20 @@ class OutsideBatch(GameBatch):
 
     def step(self, actions: np.ndarray, playing: np.ndarray) -> Step:
         observations = np.zeros((self.size, *(self.observation_space.shape or ())), self.observation_space.dtype)
-        rewards, own_rewards = np.zeros((2, self.size))
-        terminated, truncated, life_ended = np.zeros((3, self.size), dtype=bool)
+        rewards, own_rewards = np.zeros(self.size), np.zeros(self.size)
+        terminated, truncated, life_ended = (np.zeros(self.size, bool) for _ in range(3))
+        frames, each_action = range(self._settings.frame_skip), actions.tolist() if actions.ndim == 1 else actions
         for index in playing.nonzero()[0].tolist():
-            game = self._games[index]
+            game, earned = self._games[index], 0.0
             game.begin_step()
-            for _ in range(self._settings.frame_skip):
-                reward, ended, timed_out = self._copies.step(index, actions[index])
-                rewards[index] += reward
+            for _ in frames:
+                reward, ended, timed_out = self._copies.step(index, each_action[index])
+                earned += reward
                 if ended or timed_out or game.life_ended:
+                    terminated[index], truncated[index] = ended, timed_out and not ended
+                    life_ended[index] = game.life_ended
                     break
-            observations[index] = self._observe(index)
-            terminated[index], truncated[index] = ended, timed_out and not ended
-            own_rewards[index], life_ended[index] = game.own_reward, game.life_ended
+            observations[index], rewards[index], own_rewards[index] = self._observe(index), earned, game.own_reward
         scaled = (rewards * self._settings.reward_scale).astype(np.float32)
         return Step(observations, scaled, own_rewards, terminated, truncated, life_ended)
 

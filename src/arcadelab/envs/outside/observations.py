@@ -56,6 +56,8 @@ def channel_axis(space: spaces.Box) -> int | None:
 
 
 def _laid_out(space: spaces.Box, values: np.ndarray, scale_images: bool) -> np.ndarray:
+    if values.ndim == 1:
+        return values
     if channel_axis(space) == 2:
         return np.ascontiguousarray(np.moveaxis(values, 2, 0))
     if not scale_images or not is_image(space) or channel_axis(space) == 0:

@@ -22,7 +22,8 @@ def after_step(returned: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
     if not isinstance(returned, tuple) or len(returned) != 5:
         raise InputError(f"the environment's {STEP_FORM}.")
     observation, reward, terminated, truncated, info = returned
-    return observation, one_number(reward, "a reward"), bool(terminated), bool(truncated), info or {}
+    reward = reward if type(reward) is float else one_number(reward, "a reward")
+    return observation, reward, bool(terminated), bool(truncated), info or {}
 
 
 class Restarted(InputError):

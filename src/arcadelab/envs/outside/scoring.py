@@ -27,6 +27,8 @@ class Tally:
 
     def add(self, reward: float, info: dict[str, Any]) -> None:
         self.rewards += reward
+        if not info:
+            return
         if info.get("score") is not None and self._settings.score_from != "rewards":
             self.reported_score = one_number(info["score"], "info['score'], which 'score_from: rewards' would ignore")
         if info.get("is_success") is not None:

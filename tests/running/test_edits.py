@@ -5,8 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
+from helpers import QUICK, TESTS, log_of, record_of
 from projects import A2C, snapshot
-from running import QUICK, TESTS, log_of, record_of
 
 import arcadelab
 from arcadelab.errors import InputError
@@ -137,6 +137,8 @@ def test_a_default_that_has_changed_since_the_first_release_is_named_with_its_ol
         InputError, match="or keep them by giving their entry the first release's 'adam_epsilon: 1e-08'"
     ):
         project.command("run", study, "--set", "qrdqn.adam_epsilon=null")
+    with pytest.raises(InputError, match="the first release's defaults with 'recipe: false'"):
+        project.command("run", study, "--set", "recipe=true")
 
 
 def test_an_edit_while_the_study_runs_fails_the_runs_that_would_meet_it(project):

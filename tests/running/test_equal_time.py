@@ -2,8 +2,8 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+from helpers import log_of, record_of
 from projects import A2C
-from running import log_of, record_of
 
 from arcadelab.errors import InputError
 

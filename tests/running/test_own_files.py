@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
+from helpers import QUICK, TESTS
 from projects import A2C, snapshot
-from running import QUICK, TESTS
 
 import arcadelab
 from arcadelab.errors import InputError
