@@ -70,10 +70,13 @@ def product(left: np.ndarray, right: np.ndarray, bias: np.ndarray, floor: float)
         raise ValueError("a layer's inputs do not fit its weights")
     out = empty_tiles(len(right), rows)
     for tile in range(len(right)):
-        # Four rows at a time, whose sums stay in registers. Spare ones repeat the last.
-        for a in range(0, rows, 4):
+        a = 0
+        while a < rows:
+            # Six rows at a time, or four near the end, whose sums stay in registers. Spare ones repeat the last.
+            six = rows - a >= 6 and rows - a != 8
             b, c, d = min(a + 1, rows - 1), min(a + 2, rows - 1), min(a + 3, rows - 1)
             sum_a, sum_b, sum_c, sum_d = spread(bias[a]), spread(bias[b]), spread(bias[c]), spread(bias[d])
+            sum_e = sum_f = spread(0)
             for run in range(runs):
                 for term in range(run_length):
                     factor = load(right, tile, run * run_length + term)
@@ -81,8 +84,15 @@ def product(left: np.ndarray, right: np.ndarray, bias: np.ndarray, floor: float)
                     sum_b += left[b, run, term] * factor
                     sum_c += left[c, run, term] * factor
                     sum_d += left[d, run, term] * factor
+                    if six:
+                        sum_e += left[a + 4, run, term] * factor
+                        sum_f += left[a + 5, run, term] * factor
             store(out, tile, a, at_least(sum_a, floor))
             store(out, tile, b, at_least(sum_b, floor))
             store(out, tile, c, at_least(sum_c, floor))
             store(out, tile, d, at_least(sum_d, floor))
+            if six:
+                store(out, tile, a + 4, at_least(sum_e + bias[a + 4], floor))
+                store(out, tile, a + 5, at_least(sum_f + bias[a + 5], floor))
+            a += 6 if six else 4
     return out
