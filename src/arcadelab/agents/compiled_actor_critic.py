@@ -31,14 +31,16 @@ class CompiledOnPolicy(Compiling, OnPolicyAlgorithm):
         callback.on_rollout_start()
         fast: Any = self._fast
         network, distribution, space = fast.network, fast.policy.distribution, self.action_space
-        # The names are SB3's, since callbacks read them.
+        # The names and types are SB3's, since callbacks read them.
         for n_steps in range(n_rollout_steps):
             outputs = network.forward(self._last_obs)
             actions = clipped_actions = distribution.choose(outputs, noisy=True)
-            log_probs, _ = distribution.judge(outputs, actions)
-            values = torch.from_numpy(outputs[:, -1:])
+            judged, _ = distribution.judge(outputs, actions)
+            obs_tensor = torch.as_tensor(self._last_obs)
+            values, log_probs = torch.from_numpy(outputs[:, -1:]), torch.from_numpy(judged)
             if isinstance(space, spaces.Box):
-                clipped_actions = actions.reshape(-1, *space.shape).clip(space.low, space.high)
+                actions = actions.reshape(-1, *space.shape)
+                clipped_actions = actions.clip(space.low, space.high)
             new_obs, rewards, dones, infos = env.step(clipped_actions)
             self.num_timesteps += env.num_envs
             callback.update_locals(locals())
@@ -51,7 +53,7 @@ class CompiledOnPolicy(Compiling, OnPolicyAlgorithm):
             rollout_buffer.observations[n_steps], rollout_buffer.rewards[n_steps] = self._last_obs, rewards
             rollout_buffer.actions[n_steps] = actions.reshape(env.num_envs, -1)
             rollout_buffer.episode_starts[n_steps] = self._last_episode_starts
-            rollout_buffer.values[n_steps], rollout_buffer.log_probs[n_steps] = outputs[:, -1], log_probs
+            rollout_buffer.values[n_steps], rollout_buffer.log_probs[n_steps] = outputs[:, -1], judged
             rollout_buffer.pos += 1
             self._last_obs, self._last_episode_starts = new_obs, dones
         rollout_buffer.full = True
@@ -65,10 +67,12 @@ class CompiledOnPolicy(Compiling, OnPolicyAlgorithm):
         """One pass over the rollout, in the order that SB3 would draw."""
         buffer = self.rollout_buffer
         order = np.random.permutation(buffer.buffer_size * buffer.n_envs)
+        size = batch_size or len(order)
+        # The buffer's `get`, which a subclass may have called, leaves it flat and ordered by game.
         envs, times = np.divmod(order, buffer.buffer_size)
-        places, size = times * buffer.n_envs + envs, batch_size or len(order)
-        by_time = [getattr(buffer, name) for name in Experience._fields]
-        columns = [each.reshape(len(order), *each.shape[2:]) for each in by_time]
+        places = order if buffer.generator_ready else times * buffer.n_envs + envs
+        columns = [getattr(buffer, name).reshape(len(order), -1) for name in Experience._fields]
+        columns[2:] = [each.ravel() for each in columns[2:]]
         for start in range(0, len(order), size):
             rows = places[start : start + size]
             yield Experience(*[column.take(rows, axis=0) for column in columns])

@@ -143,7 +143,7 @@ class DQN(ReplayLearner, sb3.DQN):
 
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
         self._update_learning_rate(self.policy.optimizer)
-        fast, losses = self.fast_path(), []
+        fast, losses = self.fast_path() if type(self)._update is DQN._update else None, []
         for _ in range(gradient_steps):
             loss, errors, slots = self._update_compiled(fast, batch_size) if fast else self._update(batch_size)
             if self.prioritized:

@@ -1,16 +1,16 @@
 """The choice of back end: compiled code where it covers an agent's networks and optimizer, and torch elsewhere."""
 
-import operator
 from typing import Any, Self, cast
 
 import numpy as np
 import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
+from torch.utils.hooks import RemovableHandle
 
 from arcadelab.agents.kernels import descent, q_losses
 from arcadelab.agents.kernels.distributions import distribution_of
 from arcadelab.agents.kernels.layers import Gradients
-from arcadelab.agents.kernels.networks import CompiledNetwork, compiled
+from arcadelab.agents.kernels.networks import CompiledNetwork, compiled, is_altered
 from arcadelab.agents.policies import ActorCritic, QPolicy, QuantilePolicy, with_test_noise
 
 
@@ -34,7 +34,7 @@ class CompiledPolicy:
 
     @classmethod
     def of(cls, policy: Any, gradients: Gradients | None = None) -> Self | None:
-        network = compiled(_networks_of(policy)[0], gradients)
+        network = None if is_altered(policy) else compiled(_networks_of(policy)[0], gradients)
         return cls(policy, network, gradients) if network else None
 
     def q_values(self, observations: np.ndarray) -> np.ndarray:
@@ -55,36 +55,47 @@ class CompiledPolicy:
         return actions, q_values[np.arange(len(actions)), actions]
 
 
+class _Claims(dict[torch.Tensor, int]):
+    """Stands in for the gradients, and counts the layers that would write each."""
+
+    def get(self, parameter: torch.Tensor, default: Any = None) -> Any:
+        self[parameter] = super().get(parameter, 0) + 1
+
+
 class FastPath:
     """All that an agent trains with."""
 
     def __init__(self, policy: Any) -> None:
-        learner, target = _networks_of(policy)
+        _, target = _networks_of(policy)
         self.descent = descent.Descent(policy.optimizer)
         self.policy = cast(CompiledPolicy, CompiledPolicy.of(policy, self.descent.gradients))
         self.network: CompiledNetwork = self.policy.network
         self.target: Any = target and compiled(target)
-        self.weights = list(learner.parameters())
-        self.target_weights = list(target.parameters()) if target else []
-        self._owners, self._places = _owners(policy), self._places_now()
+        self._children = [each._modules for each in policy.modules() if each._modules]
+        self._weights = [each._parameters for each in policy.modules() if each._parameters]
+        self._children_at_first = [dict(each) for each in self._children]
+        self._optimizer_state, self._signs_at_first = policy.optimizer.state, self._signs(policy)
 
     @classmethod
     def of(cls, policy: Any) -> Self | None:
         learner, target = _networks_of(policy)
-        if not compiled(learner) or (target and not compiled(target)):
+        claims = _Claims()
+        if not CompiledPolicy.of(policy, claims) or (target and not compiled(target)):
             return None
-        return cls(policy) if descent.covers(policy.optimizer, list(learner.parameters())) else None
+        weights = list(learner.parameters())
+        each_has_one_layer = claims == dict.fromkeys(weights, 1)  # none is tied, and none is an extra head's
+        return cls(policy) if each_has_one_layer and descent.covers(policy.optimizer, weights) else None
 
-    def _places_now(self) -> list[tuple[int, bool]]:
-        return [(each.data_ptr(), each.requires_grad) for each in (*self.weights, *self.target_weights)]
+    def _signs(self, policy: Any) -> tuple[Any, ...]:
+        places = [(each.data_ptr(), each.requires_grad) for own in self._weights for each in own.values()]
+        hooks_so_far = RemovableHandle.next_id  # torch counts them all, wherever they are registered
+        optimizer, distribution = policy.optimizer, vars(policy).get("action_dist")
+        return policy, distribution, optimizer, descent.has_plain_options(optimizer), hooks_so_far, places
 
     def still_fits(self, policy: Any) -> bool:
-        """Not once weights have been frozen or moved, or the optimizer's state loaded."""
-        return all(map(operator.is_, self._owners, _owners(policy))) and self._places == self._places_now()
-
-
-def _owners(policy: Any) -> tuple[Any, ...]:
-    return policy, policy.optimizer, policy.optimizer.state
+        """Not once a layer is replaced or hooked, a weight frozen or moved, or the optimizer changed or loaded."""
+        is_whole = self._children == self._children_at_first and policy.optimizer.state is self._optimizer_state
+        return is_whole and self._signs(policy) == self._signs_at_first
 
 
 class Compiling(BaseAlgorithm):
@@ -92,8 +103,9 @@ class Compiling(BaseAlgorithm):
     _fast: FastPath | None = None
 
     def _setup_learn(self, *args: Any, **kwargs: Any) -> Any:
+        prepared = super()._setup_learn(*args, **kwargs)  # in which callbacks may change the policy
         self._fast = FastPath.of(self.policy) if self.compiles else None
-        return super()._setup_learn(*args, **kwargs)
+        return prepared
 
     def fast_path(self) -> FastPath | None:
         if self._fast and not self._fast.still_fits(self.policy):

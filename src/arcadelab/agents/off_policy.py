@@ -90,7 +90,9 @@ class ReplayLearner(Resumable, Compiling, OffPolicyAlgorithm):
         return super().collect_rollouts(env, callback, within_budget(train_freq, self), *args, **kwargs)
 
     def fast_path(self) -> FastPath | None:
-        return super().fast_path() if type(self.replay_buffer) is Replay else None
+        # SB3's updates use the agent's own names for the networks, such as `q_net_target`, which may be given others.
+        are_the_policys = all(vars(self).get(name, each) is each for name, each in self.policy._modules.items())
+        return super().fast_path() if are_the_policys and type(self.replay_buffer) is Replay else None
 
     def _log_updates(self, losses: list[float]) -> None:
         self._n_updates += len(losses)

@@ -56,10 +56,10 @@ class Player:
 class Actor(Player):
     """For our policies, which find action and value in one pass."""
 
-    def __init__(self, policy: Any, normalize: Callable[[Any], Any] = np.asarray) -> None:
+    def __init__(self, policy: Any, normalize: Callable[[Any], Any] = np.asarray, compiles: bool = True) -> None:
         super().__init__(policy.action_space)
         self._policy, self._normalize = policy, normalize
-        self._compiled = CompiledPolicy.of(policy)
+        self._compiled = CompiledPolicy.of(policy) if compiles else None
 
     def begin(self, slot: int) -> None:
         self._policy.set_training_mode(False)
@@ -181,7 +181,7 @@ def player_of(agent: Any, settings: AgentSettings) -> Player:
     normalize = np.asarray if env is None else env.normalize_obs
     is_ours = hasattr(policy, "act") and is_from_a_library(type(policy))
     acts_itself = is_ours and not has_own_predict(agent) and not agent.use_sde
-    player = Actor(policy, normalize) if acts_itself else Predictor(agent, normalize)
+    player = Actor(policy, normalize, getattr(agent, "compiles", True)) if acts_itself else Predictor(agent, normalize)
     if env is not None and env.norm_reward:
         player.value_unit = math.sqrt(env.ret_rms.var + env.epsilon)
         player.reward_limit = env.clip_reward * player.value_unit

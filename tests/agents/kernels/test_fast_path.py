@@ -9,6 +9,7 @@ import stable_baselines3 as sb3
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.distributions import SquashedDiagGaussianDistribution
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import VecNormalize
 from torch import nn
@@ -20,6 +21,8 @@ from arcadelab.agents.fast_path import CompiledPolicy
 from arcadelab.agents.kernels import passes
 from arcadelab.agents.kernels.lanes import LANES
 from arcadelab.agents.kernels.tiles import from_tiles, to_tiles
+from arcadelab.agents.players import player_of
+from arcadelab.agents.settings import PPOSettings
 
 INPUTS = 9
 DISCRETE, SEVERAL, BOX = spaces.Discrete(3), spaces.MultiDiscrete([2, 4]), spaces.Box(-1, 1, (2,))
@@ -191,7 +194,7 @@ def test_what_is_not_covered_is_left_to_torch(policy, change):
     assert not torch.equal(learner.q_net.q_net[-1].bias, before)
 
 
-@pytest.mark.parametrize("change", ["freeze", "move", "load"])
+@pytest.mark.parametrize("change", ["freeze", "move", "load", "hook", "layer", "decay", "target", "alias"])
 def test_a_change_to_the_policy_in_training_is_followed(change):
     class Meddle(BaseCallback):
         def _on_step(self):
@@ -202,11 +205,88 @@ def test_a_change_to_the_policy_in_training_is_followed(change):
                 policy.q_net.load_from_vector(policy.q_net.parameters_to_vector() / 2)
             if self.num_timesteps == 45 and change == "load":
                 policy.optimizer.load_state_dict(copy.deepcopy(policy.optimizer.state_dict()))
+            if self.num_timesteps == 45 and change == "hook":
+                policy.q_net.q_net[0].register_forward_hook(lambda _, inputs, outputs: -outputs)
+            if self.num_timesteps == 45 and change == "layer":
+                policy.q_net.features_extractor.dense[1] = nn.Tanh()
+            if self.num_timesteps == 45 and change == "decay":
+                policy.optimizer.param_groups[0]["weight_decay"] = 10
+            if self.num_timesteps == 45 and change in ("target", "alias"):
+                self.model.q_net_target = copy.deepcopy(policy.q_net)
+                nn.init.constant_(self.model.q_net_target.q_net[0].bias, -9)
+            if self.num_timesteps == 45 and change == "target":
+                policy.q_net_target = self.model.q_net_target
             return True
 
     fast, plain = agent(), agent()
     plain.compiles = False
     assert_close(*(each.learn(90, Meddle()).policy.state_dict() for each in (fast, plain)), rtol=1e-3, atol=1e-4)
+
+
+@pytest.mark.parametrize("change", ["distribution", "method", "extra head", "shared layers"])
+def test_an_actor_critic_that_a_subclass_has_changed_is_left_to_torch(change):
+    learner = agent(PPO, {}, BOX)
+    policy = learner.policy
+    if change == "distribution":
+        policy.action_dist = SquashedDiagGaussianDistribution(2)
+    if change == "method":
+        policy.predict_values = lambda observations: torch.zeros(len(observations), 1)
+    if change == "extra head":
+        policy.auxiliary = nn.Linear(2, 2)
+    if change == "shared layers":
+        policy.mlp_extractor.value_net = policy.mlp_extractor.policy_net
+    policy.optimizer = torch.optim.Adam(policy.parameters())
+    assert learner.learn(6).fast_path() is None
+
+
+def test_a_subclass_gets_its_own_update():
+    class Idle(DQN):
+        def _update(self, batch_size):
+            return 7.0, None, None
+
+    learner = Idle("MlpPolicy", Noise(DISCRETE), learning_starts=0).learn(4)
+    assert learner.logger.name_to_value["train/loss"] == 7
+
+
+def test_a_class_that_does_not_compile_plays_through_torch_too(monkeypatch):
+    learner = agent(PPO)
+    learner.compiles = False
+    monkeypatch.delattr(CompiledPolicy, "act")
+    player_of(learner, PPOSettings()).choose(np.zeros((1, INPUTS), np.float32), [0], None, False)
+
+
+def test_a_body_that_reads_beyond_the_observation_is_left_to_torch():
+    assert CompiledPolicy.of(agent(policy=body(SetBody, **SETS | {"nearest": 5})).policy) is None
+
+
+@pytest.mark.parametrize("actions", [DISCRETE, BOX])
+def test_a_subclass_may_read_the_rollout_before_the_update(actions):
+    class Peek(BaseCallback):
+        def _on_step(self):
+            return True
+
+        def _on_rollout_end(self):
+            stream = np.random.get_state()
+            next(self.model.rollout_buffer.get())
+            np.random.set_state(stream)
+
+    weights = [agent(PPO, actions=actions).learn(48, callback).policy.state_dict() for callback in (Peek(), None)]
+    assert_close(*weights, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("actions", [DISCRETE, SEVERAL, spaces.Box(-1, 1, (2, 2))])
+def test_callbacks_find_sb3s_locals(actions):
+    class Look(BaseCallback):
+        def _on_step(self):
+            names = ("obs_tensor", "actions", "clipped_actions", "values", "log_probs", "new_obs", "rewards", "dones")
+            self.found = {name: (self.locals[name].dtype, self.locals[name].shape) for name in names}
+            return False
+
+    plain, looks = agent(PPO, actions=actions), (Look(), Look())
+    plain.compiles = False
+    plain.learn(3, looks[0])
+    assert agent(PPO, actions=actions).learn(3, looks[1]).fast_path()
+    assert looks[0].found == looks[1].found
 
 
 def test_stock_sb3_goes_on_from_a_compiled_agents_weights_and_moments(tmp_path):

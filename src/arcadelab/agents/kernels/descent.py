@@ -55,10 +55,15 @@ def _rms_prop(flat: np.ndarray, max_norm: float, rate: float, alpha: float, eps:
         weights[index] -= stride * gradient / (np.sqrt(square) + floor)
 
 
+def has_plain_options(optimizer: Optimizer) -> bool:
+    groups = optimizer.param_groups
+    return len(groups) == 1 and not any(map(groups[0].get, _NOT_COVERED))
+
+
 def covers(optimizer: Optimizer, parameters: list[Tensor]) -> bool:
     """Whether it is a plain Adam or RMSprop that trains these parameters, all of them and no other."""
-    group, *other_groups = optimizer.param_groups
-    if type(optimizer) not in _MOMENTS or other_groups or any(group.get(option) for option in _NOT_COVERED):
+    group = optimizer.param_groups[0]
+    if type(optimizer) not in _MOMENTS or not has_plain_options(optimizer):
         return False
     if optimizer._optimizer_step_pre_hooks or optimizer._optimizer_step_post_hooks or "step" in vars(optimizer):
         return False

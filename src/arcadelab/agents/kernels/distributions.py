@@ -158,5 +158,5 @@ def _normal_slopes(
 
 def distribution_of(policy: Any, gradients: Gradients | None = None) -> Categorical | Gaussian:
     if isinstance(policy.action_space, spaces.Box):
-        return Gaussian(policy.log_std, gradients or {})
+        return Gaussian(policy.log_std, {} if gradients is None else gradients)
     return Categorical(policy.action_space)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 from gymnasium import spaces
+from stable_baselines3.common import distributions
 from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.torch_layers import FlattenExtractor, MlpExtractor
 from torch import nn
@@ -17,6 +18,11 @@ from arcadelab.agents.policies import ActorCritic, QNet, QuantileNet
 
 # Beyond this a layer's weights leave the processor's cache, and torch's blocked products are faster.
 MOST_WEIGHTS_IN_A_LAYER = 2**19
+_DISTRIBUTIONS = (
+    distributions.CategoricalDistribution,
+    distributions.MultiCategoricalDistribution,
+    distributions.DiagGaussianDistribution,
+)
 
 
 class _NotCovered(Exception):
@@ -45,7 +51,9 @@ def compiled(network: Any, gradients: Gradients | None = None) -> CompiledNetwor
     if build is None or not isinstance(network.observation_space, spaces.Box) or not _is_plain(network):
         return None
     try:
-        return CompiledNetwork(build(network, gradients or {}), spaces.flatdim(network.observation_space))
+        return CompiledNetwork(
+            build(network, {} if gradients is None else gradients), spaces.flatdim(network.observation_space)
+        )
     except _NotCovered:
         return None
 
@@ -54,15 +62,18 @@ def _is_plain(network: nn.Module) -> bool:
     weights = list(network.parameters())
     if not all(each.is_cpu and each.dtype == torch.float32 and each.is_contiguous() for each in weights):
         return False
-    has_tied_weights = len(weights) < sum(len(list(each.parameters(recurse=False))) for each in network.modules())
     is_small = all(each.numel() <= MOST_WEIGHTS_IN_A_LAYER for each in weights)
-    return is_small and not has_tied_weights and not any(map(_is_altered, network.modules()))
+    return is_small and not any(map(is_altered, network.modules()))
 
 
-def _is_altered(module: nn.Module) -> bool:
+def is_altered(module: nn.Module) -> bool:
     hooks = (module._forward_hooks, module._forward_pre_hooks, module._backward_hooks, module._backward_pre_hooks)
-    on_weights = (each._backward_hooks for each in module.parameters(recurse=False))
-    return any(hooks) or any(on_weights) or "forward" in vars(module)
+    on_weights = (each._backward_hooks or each._post_accumulate_grad_hooks for each in module.parameters(recurse=False))
+    return any(hooks) or any(on_weights) or _has_a_method_replaced(module)
+
+
+def _has_a_method_replaced(instance: Any) -> bool:
+    return any(callable(value) and hasattr(type(instance), name) for name, value in vars(instance).items())
 
 
 def _sequence(modules: Any, gradients: Gradients) -> Chain:
@@ -95,7 +106,8 @@ def _body(body: Any, network: Any, gradients: Gradients) -> Chain:
     encoder: list[Layer] = [layers.Scale(body.scale)]
     if type(body) is SetBody:
         positions = body.object_inputs.numpy().reshape(-1, body.first.in_features)
-        if not 0 <= positions.min() <= positions.max() < spaces.flatdim(network.observation_space):
+        read = np.append(positions, body.direct_inputs.numpy())
+        if not 0 <= read.min() <= read.max() < spaces.flatdim(network.observation_space):
             raise _NotCovered  # torch names the fault, and the kernels check no index
         each_object = _sequence([body.first, nn.ReLU(), body.second, nn.ReLU()], gradients)
         encoder.append(layers.SetEncoder(each_object, positions, body.direct_inputs.tolist()))
@@ -116,7 +128,7 @@ def _quantile_network(network: Any, gradients: Gradients) -> Layer:
 def _actor_critic(policy: Any, gradients: Gradients) -> Layer:
     if type(policy.mlp_extractor) is not MlpExtractor or policy.use_sde or policy.squash_output:
         raise _NotCovered
-    if not isinstance(policy.action_space, spaces.Discrete | spaces.MultiDiscrete | spaces.Box):
+    if type(policy.action_dist) not in _DISTRIBUTIONS or _has_a_method_replaced(policy.action_dist):
         raise _NotCovered
     actor = _sequence([*policy.mlp_extractor.policy_net, policy.action_net], gradients)
     critic = _sequence([*policy.mlp_extractor.value_net, policy.value_net], gradients)
