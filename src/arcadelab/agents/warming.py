@@ -47,6 +47,7 @@ def warm_up() -> None:
         A2C("MlpPolicy", continuous, n_steps=2, device="cpu"),
     ):
         agent.learn(2)
+    CompiledNormalize(discrete).normalize_obs(np.zeros(2))  # in float64, as MuJoCo's observations are
     for dtype in (torch.float32, torch.bfloat16):
         channels_last(torch.zeros((1, 4, 1, 1), dtype=torch.uint8), dtype)
     small_cnn.compile_kernels()

@@ -7,13 +7,15 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-import torch
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, overload, register_model
 
-LANES = 32 if torch.backends.cpu.get_cpu_capability() == "AVX512" else 16  # two registers
+# numba's cache is keyed by these. By any other sign, kernels of two widths could meet, and write outside their tiles.
+_, _, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
+LANES = 32 if "+avx512f" in _FEATURES.split(",") else 16  # two registers
 BLOCK = 8  # the side of a square that `transpose_block` turns over
 
 _intrinsic: Callable[..., Any] = intrinsic  # mypy would count the typing context among the arguments
