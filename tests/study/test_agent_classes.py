@@ -82,3 +82,13 @@ def test_every_kind_of_agent_has_a_default_space_of_six_settings():
     for job in jobs(agents, ["Pendulum-v1"]):
         space = [read_dimension(name, raw, job, "") for name, raw in default_space(job.agent.settings).items()]
         assert len(space) == 6 and {each.side for each in space} == {"agent"}
+
+
+@pytest.mark.parametrize("game", ["CartPole-v1", "Pendulum-v1"])
+def test_the_general_recipe_leaves_an_own_network_its_inputs_and_layers(game):
+    own = {"agent": "ppo", "network": "own_agents:Encoder"}
+    agents = [own, own | {"name": "asked", "normalize": True, "net_arch": [4]}, "a2c"]
+    plain, asked, by_set = (job.agent.settings for job in jobs(agents, [game], ["a2c.network=own_agents:Encoder"]))
+    for each in (plain, by_set):
+        assert (each.net_arch, each.normalize.norm_obs, each.normalize.norm_reward) == ((), False, True)
+    assert (asked.net_arch, asked.normalize.norm_obs) == ((4,), True)

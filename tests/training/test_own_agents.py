@@ -12,9 +12,12 @@ from helpers import assert_same_run, finish, log_of, one_job, record_of, weights
 from projects import Project
 
 import arcadelab
+from arcadelab.agents.build import build_agent
 from arcadelab.cli.playing import open_run, watch_run
+from arcadelab.envs.vec_env import GameVecEnv
 from arcadelab.errors import InputError
 from arcadelab.exporting import export_runs
+from arcadelab.study.probe import task_of
 from arcadelab.training.run import carry_out
 from arcadelab.training.stored_runs import StoredRun
 
@@ -164,6 +167,15 @@ def test_the_statistics_of_normalize_are_inside_the_model(tmp_path):
         assert policy.predict(5000 + np.eye(3, dtype=int), deterministic=True)[0].tolist() == [0, 1, 2]
     seen = np.frombuffer(weights_of(folder)["normalizer.observations_count"]).item()
     assert round(seen) == 512 + 16  # those of training alone, with the first of each game
+    with pytest.warns(UserWarning, match="name its run in start_from"):
+        sb3.PPO.load(folder / "model.zip").policy.set_training_mode(True)
+
+
+def test_a_sample_of_the_replay_is_normalized_as_the_agents_inputs_are(tmp_path):
+    job = one_job(tmp_path, "own_agents:OwnFarCue-v0", {"agent": "dqn", **SMALL}, steps=32)
+    batch = job.game.make_batch(2)
+    agent = build_agent(job.agent.settings, task_of(batch, job.game.settings), GameVecEnv(batch), 0).learn(32)
+    assert agent.replay_buffer.sample(8).observations.abs().max() <= 10
 
 
 def test_a_fault_in_training_names_the_users_line(tmp_path):

@@ -20,6 +20,7 @@ from arcadelab.agents.hand_written import Rule
 from arcadelab.agents.needs import Network
 from arcadelab.agents.normalizing import normalized
 from arcadelab.agents.optimizer import FusedAdam, trained_by
+from arcadelab.agents.replay.buffer import Replay
 from arcadelab.agents.settings import AgentSettings
 from arcadelab.agents.stock import adapted
 from arcadelab.agents.stock_settings import ClassSettings, RuleSettings
@@ -108,6 +109,9 @@ def build_agent(settings: AgentSettings, task: Task, env: VecEnv, seed: int | No
     if "policy" not in arguments:
         return adapted(algorithm)(env=env, **arguments)
     agent: Any = adapted(algorithm)(arguments.pop("policy"), env, **arguments)
+    if isinstance(replay := getattr(agent, "replay_buffer", None), Replay):
+        # A recipe may normalize unasked, and a `train` that samples with no `env` would then learn from raw numbers.
+        replay.normalizer = agent.get_vec_normalize_env()
     if getattr(settings, "network", None) in _OF_GRIDS and hasattr(agent.policy, "value_net"):
         # A grid's cells are mostly alike, so SB3's head would give every state one random value of about 1 in size.
         # Where the goal pays less than that, the agent learns to avoid it and wait for the time limit.

@@ -1,5 +1,6 @@
 """Running statistics of observations and rewards: SB3's VecNormalize in training, and then part of the policy."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -76,6 +77,15 @@ class NormalizingPolicy(BasePolicy):
     def obs_to_tensor(self, observation: Any) -> tuple[Any, bool]:
         tensor, is_batch = super().obs_to_tensor(observation)
         return self.normalizer(tensor), is_batch
+
+    def set_training_mode(self, mode: bool) -> None:
+        if mode and hasattr(self.normalizer, "observations_mean"):
+            warnings.warn(
+                "this model was trained on normalized observations, and only its predict applies the statistics. "
+                "To train it further, name its run in start_from",
+                stacklevel=2,
+            )
+        super().set_training_mode(mode)
 
 
 def freeze_into_policy(agent: Any) -> None:

@@ -32,6 +32,7 @@ from arcadelab.study.zoo import ADVICE, POINTER, ZooEntry
 
 _EVERY_AGENT = "all"
 _EFFORT = "tuning_trials"
+_FOR_VECTORS = ("vectors", "continuous")  # the general recipes
 _SHARED_SECTIONS = {"recurrent-ppo": "ppo", "maskable-ppo": "ppo"}  # where a recipe has none for the first
 
 
@@ -131,8 +132,15 @@ def _switches(own: AgentEntry, model: type[AgentSettings]) -> dict[str, Any]:
     return switches
 
 
+def _leaving_the_network_alone(recipe: Layers) -> Layers:
+    """It was written for the game's own numbers, which may be indices or flags, and has its own layers."""
+    if recipe.values.get("normalize") is True:
+        recipe = recipe.under(recipe.origins["normalize"], {"normalize": {"norm_obs": False}})
+    return recipe.without(["net_arch"])
+
+
 def _base(
-    own: AgentEntry, model: type[AgentSettings], game: ResolvedGame, task: Task, source: str
+    own: AgentEntry, model: type[AgentSettings], game: ResolvedGame, task: Task, source: str, network: Any
 ) -> tuple[Layers, Any]:
     """The agent's switches and its recipe, and the search effort that the recipe records."""
     switches = _switches(own, model)
@@ -153,6 +161,8 @@ def _base(
     layers = layers.under(f"{path}: {_EVERY_AGENT}", recipe.get(_EVERY_AGENT, {})).under(effort.source, section)
     if not isinstance(own.recipe, str) and layers.values.get("network") == "set" and task.layout is None:
         layers = layers.without(["network"])  # wrappers have reshaped the objects that it would read
+    if own.recipe is True and path.stem in _FOR_VECTORS and is_reference(str(network).strip()):
+        layers = _leaving_the_network_alone(layers)
     trials = effort.validate(AgentEntry).tuning_trials
     if name != own.agent:  # it borrows settings that were tuned for another
         return layers.under(source, switches), 0
@@ -245,7 +255,7 @@ def resolve_agents(
     entry_keys = ["recipe", *(["start_from"] if model.learns else [])]
     for varied in entry.variants({*set_values(), *overrides.peek(scopes, UNITS)}):
         own, given = own_keys(entry, varied | overrides.take(scopes, entry_keys))
-        layers, effort = _base(own, model, game, task, entry.source)
+        layers, effort = _base(own, model, game, task, entry.source, (given | set_values()).get("network"))
         if zoo:
             layers = layers.under(zoo.source, zoo.agent_settings).under(entry.source, _argument_by_argument(given))
         else:

@@ -49,6 +49,8 @@ def _look_ahead(
 class Replay(ReplayBuffer):
     """For discrete actions. `buffer_size` counts transitions over all environments, as in SB3."""
 
+    normalizer: VecNormalize | None = None  # for the samples that are asked for with no `env`
+
     def __init__(
         self,
         buffer_size: int,
@@ -133,7 +135,7 @@ class Replay(ReplayBuffer):
         return self.as_tensors(self._transitions_at(batch_inds, env))
 
     def _transitions_at(self, slots: np.ndarray, env: VecNormalize | None) -> Any:
-        unit, limit = 1.0, math.inf
+        env, unit, limit = env or self.normalizer, 1.0, math.inf
         if env is not None and env.norm_reward:
             unit, limit = math.sqrt(env.ret_rms.var + env.epsilon), env.clip_reward
         (times, last_times, envs), actions, (returns, terminals, discounts) = _look_ahead(
