@@ -23,6 +23,7 @@ from arcadelab.study.job import Outcome
 from arcadelab.workers.orders import Order
 
 STARTED = "started"
+_AGAIN = "again"
 _TICK_SECONDS = 0.1
 _SECONDS_FOR_A_LOST_WORKER_TO_GO = 30
 _SIGNALS = stop_signals()
@@ -47,6 +48,18 @@ def _load_libraries() -> None:
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)
     warm_up()
+
+
+def _load_from_the_cache(replies: int) -> None:
+    """Where kernels had to be compiled, this process starts again, or the compiler's memory would be in each run's."""
+    from numba.core.event import install_recorder
+
+    with install_recorder("numba:compile") as compilations:
+        _load_libraries()
+    if compilations.buffer and _AGAIN not in sys.argv:
+        sys.stdout.flush()
+        os.dup2(replies, sys.stdout.fileno())
+        os.execv(sys.executable, [*sys.orig_argv, _AGAIN])
 
 
 def _exit_with_the_launcher() -> None:
@@ -133,7 +146,7 @@ def main() -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb", buffering=0)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what libraries print is no reply
     if _PROCESSES.get_start_method() == "fork":
-        _load_libraries()
+        _load_from_the_cache(replies.fileno())
     link = _Link()
     while sys.stdin.buffer.peek(1) and _is_alive(owner):  # type: ignore[union-attr]
         order, stop_file = pickle.load(sys.stdin.buffer)
