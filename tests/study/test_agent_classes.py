@@ -92,3 +92,14 @@ def test_the_general_recipe_leaves_an_own_network_its_inputs_and_layers(game):
     for each in (plain, by_set):
         assert (each.net_arch, each.normalize.norm_obs, each.normalize.norm_reward) == ((), False, True)
     assert (asked.net_arch, asked.normalize.norm_obs) == ((4,), True)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [({"norm_ob": False}, "norm_ob: unknown key. Did you mean 'norm_obs'?"), ({"clip_obs": 0}, "clip_obs: should be")],
+)
+def test_a_fault_within_normalize_is_one_line_with_its_key(given, message):
+    with pytest.raises(InputError) as refusal:
+        jobs([{"agent": "ppo", "normalize": given}])
+    (line,) = str(refusal.value).splitlines()
+    assert line.startswith(f"the study: agent 1: normalize.{message}")

@@ -42,12 +42,15 @@ class Layers:
         for each in errors:
             keys = [part for part in each["loc"] if isinstance(part, str) and "[" not in part]
             if each["type"] == "extra_forbidden":
+                keys = [*_declared(model, keys[:-1]), keys[-1]]
                 known = _fields_at(model, keys[:-1]) + (list(also_known) if len(keys) == 1 else [])
                 problem = f"unknown key. {suggest(keys[-1], known)}"
             else:
                 keys, problem = _declared(model, keys), _problem(each)
             place = f"{self.origins.get(keys[0], self.source)}: {shorten('.'.join(keys))}" if keys else self.source
             lines.setdefault(".".join(keys), f"{place}: {problem}")
+        # Where keys or a plain value may stand, a fault in the keys also makes them no plain value.
+        lines = {key: line for key, line in lines.items() if not any(other.startswith(f"{key}.") for other in lines)}
         # A misspelt key also makes the right one missing, and the spelling is the cause.
         meant = [key for key in lines if any(line.endswith(f"Did you mean '{key}'?") for line in lines.values())]
         raise InputError("\n".join(line for key, line in lines.items() if key not in meant or key in self.values))
