@@ -7,17 +7,20 @@ from arcadelab.report.wording import whole
 from publication.studies import comparisons
 
 
+def _score(value: float) -> str:
+    return whole(value) if abs(value) >= 10 else f"{value:.2f}"
+
+
 def section() -> Section:
     tasks = comparisons("small-tasks")
     scores = {(task.title, each.name): each.score.value for task in tasks for each in task.contenders}
     agents = sorted({agent for _, agent in scores})
     columns = [Column("Agent", agents)]
     for task in tasks:
-        columns.append(Column(task.title, [scores.get((task.title, agent), np.nan) for agent in agents], whole))
+        columns.append(Column(task.title, [scores.get((task.title, agent), np.nan) for agent in agents], _score))
     run = tasks[0].learners[0].finished[0]
     note = (
         f"One seed of {whole(run.setup.budget['steps'])} steps, on {len(run.test_games['score'])} test games, so the "
-        "table ranks no agent. The defaults do not solve Pendulum, whose actions are continuous. ppo-short-horizon has "
-        "a gamma of 0.9."
+        "table ranks no agent. The defaults were chosen on Taxi, among others, and not on the other three."
     )
     return Section("Small Gymnasium tasks", [Code("make small-tasks"), Table("scores", "Test scores", columns, note)])

@@ -118,7 +118,9 @@ def test_a_disk_that_is_full_for_the_summary_exits_with_1(copy, tmp_path):
 
 
 def test_dry_run_prints_the_resolved_settings_and_writes_nothing(tmp_path):
-    printed = invoke("run", "quickstart", "--dry-run", "--set", "ddqn.gamma=0.123", "--out", tmp_path / "out")
+    printed = invoke(
+        "run", "quickstart", "--dry-run", "--set=seeds=3", "--set=ddqn.gamma=0.123", "--out", tmp_path / "out"
+    )
     assert all(text in printed for text in ("gamma: 0.123", 'network: "set"', "frame_skip: 3", "3 new"))
     assert not (tmp_path / "out").exists()
 
