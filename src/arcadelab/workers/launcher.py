@@ -4,6 +4,7 @@ Orders arrive on standard input, each with the name of a file whose appearance a
 signal that one process can send and another catch. For each, STARTED and then its outcome leave on standard output.
 """
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -40,6 +41,8 @@ class _Link:
 
 
 def _load_libraries() -> None:
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000)  # the default spends a tenth of this time on finding no garbage
     import torch
 
     import arcadelab.training.run  # noqa: F401
@@ -48,6 +51,8 @@ def _load_libraries() -> None:
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)
     warm_up()
+    gc.freeze()
+    gc.set_threshold(*usual)
 
 
 def _load_from_the_cache(replies: int) -> None:
