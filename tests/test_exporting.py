@@ -27,6 +27,7 @@ def assert_clean(*folders):
             ], path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["kwargs", "set", "vary"])
 def test_what_is_made_for_sharing_holds_no_key_and_no_folder(project, way):
     data = project.write("private data/prices.csv", "1,2")
@@ -51,6 +52,7 @@ def test_what_is_made_for_sharing_holds_no_key_and_no_folder(project, way):
     assert json.loads(project.command("evaluate", run, *supplied))["scores"] == scores
 
 
+@pytest.mark.slow
 def test_a_searchs_report_is_clean_too(project):
     game = {"game": "my_game:Mine-v0", "kwargs": {"api_key": KEY}}
     search = {"game": game, "agent": "a2c", "steps": 40, "trials": 2, "seeds": 1, "evaluation": QUICK["evaluation"]}
@@ -69,6 +71,7 @@ def test_a_run_of_format_1_is_cleaned_of_its_names_and_errors(tmp_path):
     assert_clean(tmp_path / "shared")
 
 
+@pytest.mark.slow
 def test_kwargs_come_back_as_they_were_given(project):
     text = "games: {name: mine, game: 'my_game:Mine-v0', kwargs: {limit: .inf, data: {1: -.inf}}}\nagents: random"
     project.command("run", project.write("study.yaml", f"{text}\nseeds: 1\nsteps: !!float 1e2"))
@@ -109,6 +112,7 @@ def test_an_export_keeps_the_numbers_and_the_failures_but_no_large_file(tmp_path
     assert arcadelab.load_results(copy).equals(arcadelab.load_results(study))
 
 
+@pytest.mark.slow
 def test_an_exported_model_plays_alike_from_under_half_the_bytes(tmp_path):
     trained = finish(one_job(tmp_path, "CartPole-v1", {"agent": "ddqn", "learning_starts": 64}, steps=400))
     result = command("export", trained, "--out", tmp_path / "model", "--models")

@@ -12,6 +12,8 @@ import pandas as pd
 import pytest
 from packaging.requirements import Requirement
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 SMALL = ["seeds=1", "steps=512", "agents=[random, ddqn]", "evaluation.max_steps=20", "video_seconds=0.2"]
 SMALL += ["ddqn.learning_starts=128"]

@@ -32,6 +32,7 @@ VERDICTS = {
 }
 
 
+@pytest.mark.slow
 def test_the_report_and_the_readme_are_up_to_date():
     text = markdown(sections())
     assert (REPORT / "report.md").read_text("utf-8") == text, "run `make report`"
@@ -86,6 +87,7 @@ def test_the_account_gives_the_verdicts_on_the_claims(study):
     assert "".join(signs[each.judgement.verdict] for each in claim_studies.judged(study)) == VERDICTS[study]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("study", RECORDED)
 def test_a_recorded_study_holds_every_run_of_its_file_and_no_other(study):
     jobs = make_plan(study, REFERENCE / study).jobs
@@ -102,6 +104,7 @@ def test_the_recorded_files_stay_small():
     assert all((folder / "model.zip").stat().st_size < 4 * MB for folder in built_in_models().values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", built_in_models())
 def test_a_built_in_model_is_its_records_first_seed_and_plays_as_recorded(game):
     (record,) = (each for each in RECORDS if each.game == game)

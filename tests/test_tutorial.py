@@ -4,10 +4,13 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
 from typer.testing import CliRunner
 
 import arcadelab
 from arcadelab.cli.main import app
+
+pytestmark = pytest.mark.slow
 
 PAGE = (Path(__file__).parents[1] / "docs/tutorial.md").read_text("utf-8")
 SHORTER = {
@@ -21,21 +24,18 @@ SHORTER = {
 }
 
 
-def test_the_tutorial_ends_with_a_tuned_comparison(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    # Drawing would take most of the time, and has tests of its own.
-    monkeypatch.setattr("arcadelab.report.build.figure_files", lambda figure: {".png": b"", ".pdf": b""})
-    page = PAGE
+def test_the_tutorial_ends_with_a_tuned_comparison(project):
+    folder, page = project.folder, PAGE
     for written, shorter in SHORTER.items():
         assert written in page
         page = page.replace(written, shorter)
     for path, content in re.findall(r"```(?:python|yaml)\n# (\S+)\n(.*?)```", page, re.DOTALL):
-        (tmp_path / path).parent.mkdir(exist_ok=True)
-        (tmp_path / path).write_text(content)
+        (folder / path).parent.mkdir(exist_ok=True)
+        (folder / path).write_text(content)
     for command in "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines():
         done = CliRunner().invoke(app, shlex.split(command)[1:], catch_exceptions=False)
         assert done.exit_code == 0, (command, done.output)
-    summary = arcadelab.load_results(tmp_path / "shared")
+    summary = arcadelab.load_results(folder / "shared")
     assert set(summary.agent) >= {"ddqn", "ppo"} and set(summary.seeds) == {2}
-    assert arcadelab.load_results(tmp_path / "results/my-idea", "progress")["train/action_gap"].max() > 0
-    assert all((tmp_path / path).is_file() for path in re.findall(r"`(results/\S+\.html)`", page))
+    assert arcadelab.load_results(folder / "results/my-idea", "progress")["train/action_gap"].max() > 0
+    assert all((folder / path).is_file() for path in re.findall(r"`(results/\S+\.html)`", page))

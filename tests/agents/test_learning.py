@@ -61,6 +61,7 @@ def test_each_agent_learns_the_identity_and_its_weights_fit_a_rebuilt_policy(nam
     assert rebuilt.predict(STATES, deterministic=True)[0].tolist() == [0, 1, 2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["ppo", "a2c"])
 def test_continuous_actions_are_learned(name):
     agent, _ = built(name, many(lambda index: Identity(continuous=True), 8), **QUICK)

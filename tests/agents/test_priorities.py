@@ -18,6 +18,7 @@ def test_the_tree_never_lands_on_an_empty_slot():
     assert tree.find(np.array([0, 0.124, 0.125, 0.499, 0.5, 1.0])).tolist() == [1, 1, 2, 2, 4, 4]
 
 
+@pytest.mark.slow
 @settings(derandomize=True, database=None, deadline=None, max_examples=50)
 @given(size=st.integers(1, 40), changes=st.lists(st.tuples(st.integers(0, 39), st.integers(1, 9)), min_size=1))
 def test_the_tree_matches_a_running_total(size, changes):

@@ -102,6 +102,7 @@ def assert_matches(batch, plain):
     assert torch.cat([batch.rewards, batch.discounts, batch.dones], dim=1).T.tolist() == list(map(list, numbers))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", SPACES)
 @settings(derandomize=True, database=None, deadline=None, max_examples=30)
 @given(

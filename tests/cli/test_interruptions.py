@@ -23,6 +23,8 @@ from helpers import (
 
 from arcadelab.study.plan import make_plan
 
+pytestmark = pytest.mark.slow
+
 STUDY = {
     "games": [{"game": "space-survival", "frame_skip": 10}],
     "agents": [

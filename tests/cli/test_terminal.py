@@ -27,6 +27,7 @@ def test_help_shows_no_python_type(name):
     assert "<bool>" not in result.stdout
 
 
+@pytest.mark.slow
 def test_a_budget_that_ends_before_learning_is_warned_of(project):
     study = project.study(agents=[{"agent": "dqn", "learning_starts": 40, "net_arch": [8]}])
     assert "warning: dqn will not learn" in CliRunner().invoke(app, ["run", str(study)]).output

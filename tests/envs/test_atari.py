@@ -11,6 +11,8 @@ from arcadelab.envs.pixels.view import View
 from arcadelab.envs.registry import make_batch
 from arcadelab.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 UP = 1
 FROG = (110, 156, 66)
 # Found by search: the steps on which to hop up, after a wait of one frame, to bring the first frog home.
@@ -148,7 +150,6 @@ def test_a_hole_of_golf_scores_its_strokes_over_par_beside_another_game_and_afte
     assert batch.scores().tolist() == [-2, -2]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("game", "lives_lost"), [("Breakout", 4), ("MsPacman", 0)])  # with FIRE, and without
 def test_the_sb3_protocol_is_sb3s_atari_wrapper_frame_by_frame(game, lives_lost):
     monitor = Monitor(gym.make(f"ale_py:{game}NoFrameskip-v4"))

@@ -200,12 +200,14 @@ def test_beside_shows_the_game_and_all_of_the_stack(channels, height):
     assert counts[1] % (12 * 9) == 0
 
 
+@pytest.mark.slow
 def test_pygame_loads_late_and_silently(monkeypatch):
     monkeypatch.delenv("PYGAME_HIDE_SUPPORT_PROMPT", raising=False)
     code = "import sys, arcadelab.envs.display as d; print('pygame' in sys.modules); d.load_pygame()"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["False"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a display")
 def test_without_a_display_the_refusal_is_all_that_is_printed(monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "SDL_VIDEODRIVER"):

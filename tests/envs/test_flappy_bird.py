@@ -26,6 +26,7 @@ def pilot(game):
     return game["y"] + game["velocity"] > gap_top + 72
 
 
+@pytest.mark.slow
 def test_parity_with_flappy_bird_gymnasium():
     rewards, most_pipes = set(), 0
     for seed in range(60):

@@ -34,6 +34,7 @@ def test_the_centre_is_that_of_the_lowest_patch_and_stays_while_none_shows():
     assert followed(frame, 8)[0] == [11, 5]
 
 
+@pytest.mark.slow
 def test_the_frog_stays_in_the_middle_and_a_resumed_game_remembers_where():
     settings = FroggerSettings(follow_highlight=40)
     batch, resumed = make_batch("frogger", settings, 1), make_batch("frogger", settings, 1)

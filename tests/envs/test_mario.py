@@ -33,16 +33,19 @@ def play(actions, /, **settings):
     pytest.fail("the game never ended")
 
 
+@pytest.mark.slow
 def test_the_recorded_clear_reaches_the_flag():
     assert play(CLEAR.read_text().strip()) == (544, 3013, {"score": 3013, "x_position": 3161, "is_success": True})
 
 
+@pytest.mark.slow
 def test_the_flag_bonus_is_paid_once_for_a_clear_and_leaves_the_score_alone():
     _, total, info = play(CLEAR.read_text().strip(), flag_bonus=150)
     assert (total, info["score"]) == (3013 + 150, 3013)
     assert play([0] * 100, flag_bonus=150) == play([0] * 100)
 
 
+@pytest.mark.slow
 def test_a_castle_is_cleared_at_its_axe():
     _, _, info = play(TO_THE_AXE, level="1-4", **SEARCHED)
     assert info == {"score": 2149, "x_position": 2252, "is_success": True}
@@ -66,6 +69,7 @@ def test_a_fall_from_the_clouds_is_no_death():
     assert not read_status(ram).dying
 
 
+@pytest.mark.slow
 def test_another_level_has_its_own_colour_and_none_of_the_first_levels_marks():
     games = [{"game": "mario", "vary": {"level": ["1-1", "1-2"]}}]
     first, underground = make_plan({"games": games, "agents": ["random"], "seeds": 1}).jobs

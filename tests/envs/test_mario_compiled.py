@@ -48,6 +48,7 @@ class Pair:
         return read_status(self.fast.ram())
 
 
+@pytest.mark.slow
 def test_memory_and_screens_agree_through_a_clear_and_on_random_detours_from_it():
     pair, generator = Pair(), np.random.default_rng(0)
     pair.play("", 1)
@@ -68,6 +69,7 @@ def test_they_begin_other_levels_alike(level, kind_of_area):
     assert (status.level, pair.fast.ram()[AREA]) == (level, kind_of_area) and status.in_control and status.x > 40
 
 
+@pytest.mark.slow
 def test_they_agree_on_the_way_down_a_pipe():
     pair = Pair()
     pair.play("", 1)
@@ -78,6 +80,7 @@ def test_they_agree_on_the_way_down_a_pipe():
     assert pair.fast.ram()[AREA] == UNDERGROUND
 
 
+@pytest.mark.slow
 def test_they_agree_on_a_frame_that_only_just_ends_in_time():
     pair = Pair()
     pair.play("", 1)
@@ -91,6 +94,7 @@ def test_they_agree_on_a_frame_that_only_just_ends_in_time():
         pair.play(buttons, 7 if buttons == "left b" else 4)
 
 
+@pytest.mark.slow
 def test_an_agent_cannot_tell_them_apart():
     def course(emulator):
         settings = MarioSettings(emulator=emulator, merge="max", highlight=[216, 40, 0], actions="simple")

@@ -35,6 +35,7 @@ def test_a_hint_names_the_same_game_or_none(name, hint):
         usual_id(name) or known_game(name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "entry"),
     [
@@ -49,6 +50,7 @@ def test_a_usual_id_is_its_entry_under_its_own_name(name, entry):
     assert by_id.identity == spelled_out.identity and by_id.game.name == name
 
 
+@pytest.mark.slow
 def test_an_old_atari_id_has_one_answer_whatever_was_imported():
     code = """
 from arcadelab.envs.names import usual_id

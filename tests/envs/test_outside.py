@@ -188,6 +188,7 @@ class SamplesItsSpace(Cue):
         return int(self.action_space.sample())
 
 
+@pytest.mark.slow
 def test_a_game_with_no_randomness_or_with_the_global_streams_passes_and_leaves_them_alone():
     before = str(history.global_streams())
     fixed, drawing = opened(Fixed), opened(GlobalStreams)
@@ -202,6 +203,7 @@ def test_the_seed_reaches_every_stream_that_gymnasium_gives_an_environment(game)
     assert whole_game(batch, 1) == whole_game(batch, 1) != whole_game(batch, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["Blackjack-v1", "FrozenLake-v1", "Pendulum-v1"])
 def test_gymnasiums_own_games_pass(game):
     assert checked(game, settings_class(game)()) == settings_class(game)()
@@ -254,6 +256,7 @@ def scores_of(batch, seeds):
     return scores
 
 
+@pytest.mark.slow
 def test_a_reported_score_holds_and_is_never_mixed_with_rewards():
     assert scores_of(opened("quirky:SaysScoreOnce-v0", frame_skip=3), range(3)) == {1}
     assert scores_of(opened("quirky:SaysScoreOnce-v0", score_from="rewards"), range(3)) == {-10}
@@ -262,15 +265,18 @@ def test_a_reported_score_holds_and_is_never_mixed_with_rewards():
         scores_of(opened(SaysPointsLate), range(2000, 2020))
 
 
+@pytest.mark.slow
 def test_a_plan_carries_what_the_check_settled(tmp_path):
     folder = finish(one_job(tmp_path, registered(SaysPoints), "random", evaluation={"test_episodes": 30}))
     assert set(log_of(folder, "evaluations.csv")["score"]) == {0, 3}
 
 
+@pytest.mark.slow
 def test_a_reward_in_an_array_is_its_number():
     assert scores_of(opened("quirky:ArrayReward-v0"), range(9)) == scores_of(opened("quirky:Cue-v0"), range(9))
 
 
+@pytest.mark.slow
 def test_training_games_that_do_not_say_they_won_have_lost():
     env, generator = GameVecEnv(opened("quirky:SaysOnlyWins-v0", 20), seed=0), np.random.default_rng(0)
     env.reset()
@@ -309,6 +315,7 @@ def test_an_image_without_channels_or_of_floats_is_scaled_in_new_runs_only(shape
     assert migrated(old)["game"]["scale_images"] is False
 
 
+@pytest.mark.slow
 def test_an_image_does_not_drown_the_numbers_beside_it(tmp_path):
     folder = finish(one_job(tmp_path, "quirky:ImageAndVector-v0", "dqn", steps=6000))
     tests = log_of(folder, "evaluations.csv").query("phase == 'test'")
@@ -342,6 +349,7 @@ class SeedsTheGlobalStreams(GlobalStreams):
         return super().reset()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [GlobalStreams, SeedsTheGlobalStreams])
 def test_a_game_that_draws_from_the_global_streams_is_the_same_in_any_batch(game):
     before, batch = str(history.global_streams()), opened(game, 2)
@@ -363,6 +371,7 @@ def carried_over(tmp_path, game, steps, **settings):
     return first, second, second.load_state_dict(Checkpoints(tmp_path).load())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "settings"),
     [
@@ -390,11 +399,13 @@ class SecretInSteps(Cue):
         return {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "settings"), [(SecretInSteps, {}), (Unseeded, {"repeatable": False})])
 def test_a_replay_that_goes_another_way_is_not_called_exact(tmp_path, game, settings):
     assert not all(carried_over(tmp_path, game, 9, **settings)[2] for _ in range(6))
 
 
+@pytest.mark.slow
 def test_a_checkpoint_of_version_0_1_goes_on():
     batch = opened(Saves)
     own = {"turn": 9, "right": 7, "cue": 0}
@@ -421,6 +432,7 @@ def test_an_endless_game_takes_bounded_memory(tmp_path, monkeypatch):
     assert peak < 500_000
 
 
+@pytest.mark.slow
 def test_a_game_is_checked_once_until_its_code_changes(tmp_path, monkeypatch):
     code = """
 import gymnasium, quirky

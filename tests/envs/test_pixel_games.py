@@ -14,6 +14,8 @@ from gymnasium.utils.env_checker import check_env
 from arcadelab.envs.registry import GAMES as BUILT_IN
 from arcadelab.envs.registry import make_batch, settings_class
 
+pytestmark = pytest.mark.slow
+
 GAMES = ["frogger", "flappy-bird", "mario", "ALE/Breakout-v5"]
 RESUME = """
 import pickle, sys

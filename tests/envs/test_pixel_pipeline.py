@@ -144,6 +144,7 @@ def test_a_vec_env_reports_whole_games_when_each_life_is_an_episode():
     assert steps[2][3][0]["episode"] == {"r": 9, "l": 3, "score": 9, "success": True}
 
 
+@pytest.mark.slow
 def test_sticky_actions_repeat_the_previous_frame_a_quarter_of_the_time():
     env = started(Slides(last=-1), frame_skip=1, sticky_actions=0.25)
     taken, stuck = 0, []

@@ -21,6 +21,7 @@ def started(seeds, game=NUMBERS, **settings):
     return batch
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("choices", "means", "deviations"),  # of score, frames and reward, over 5,000 games of the original
     [
@@ -43,6 +44,7 @@ def test_simple_policies_do_as_in_the_original(choices, means, deviations):
     np.testing.assert_allclose(ours.std(axis=1), deviations, rtol=0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize(
     ("name", "settings", "shape"),
@@ -59,6 +61,7 @@ def test_the_checkers_have_no_complaint(name, settings, shape):
     sb3_check(env)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("radius", ["number", "one-hot"])
 def test_observations_stay_within_bounds_that_they_nearly_reach(radius):
     env, chance = make_vec_env(NUMBERS, 256, seed=0, radius=radius, actions=6), np.random.default_rng(0)

@@ -72,6 +72,7 @@ def test_a_picture_shows_the_state_and_neither_changes_it_nor_opens_a_window():
     assert not pygame.display.get_init()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("merge", ["last", "max"])
 def test_the_pixel_game_is_the_same_game_averaged_down(merge):
     weights = {"hit_weight": 1.4, "actions": 6}
@@ -123,6 +124,7 @@ def test_a_person_moves_and_fires_at_once(monkeypatch, settings):
     assert seen == [(0, 113, 0), (1, 105, 0), (2, 97, 1), (3, 97, 1)]
 
 
+@pytest.mark.slow
 def test_settings_load_no_compiler_and_training_loads_no_pygame():
     code = """if True:
         import sys

@@ -71,6 +71,7 @@ def test_a_wrapper_that_ends_lives_leaves_whole_games_and_one_that_ends_games_do
     )
 
 
+@pytest.mark.slow
 def test_the_lives_of_a_built_in_game_pass_through_its_wrappers():
     plain, shaped = (opened("frogger", episode_per_life=True, wrappers=each) for each in ([], [SHAPED]))
     lives = [[bool(step.life_ended[0]) for step in course(batch, 60)] for batch in (plain, shaped)]
@@ -134,6 +135,7 @@ def test_a_faulty_wrapper_is_refused_before_training(wrapper, message):
         planned(wrappers=[wrapper])
 
 
+@pytest.mark.slow
 def test_the_wrappers_of_a_built_in_game_are_checked_too():
     with pytest.raises(InputError, match="Counting carries state"):
         planned(game="space-survival", wrappers=["own_wrappers:Counting"])
@@ -153,6 +155,7 @@ def test_only_wrappers_that_leave_the_game_as_it_is_are_training_aids(wrapper, i
     assert ("wrappers" in planned(wrappers=[wrapper]).context.training_aids) == is_aid
 
 
+@pytest.mark.slow
 def test_a_wrapped_game_keeps_its_recipe():
     plain = planned("dqn", game="space-survival")
     assert planned("dqn", game="space-survival", wrappers=[SHAPED]).agent == plain.agent
@@ -167,6 +170,7 @@ def test_imports_register_a_game_before_its_name_is_looked_up():
     assert "own_wrappers" in planned(game="RegisteredLate-v0", imports=["own_wrappers:register"]).game.sources.code
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("names", [{"Imports": ["planted"]}, {"wrappers": [{"wrapper": "planted:Shaped"}]}])
 def test_a_stored_run_imports_nothing_without_trust(tmp_path, monkeypatch, names):
     folder = finish(one_job(tmp_path, "CartPole-v1", "random"))

@@ -32,6 +32,7 @@ def usual_folder(tmp_path, monkeypatch):
     return tmp_path / f"arcadelab-cache-{os.getuid()}"
 
 
+@pytest.mark.slow
 def test_code_compiles_into_a_private_folder_without_a_warning(tmp_path, usual_folder):
     install = tmp_path / "site/arcadelab"
     shutil.copytree(Path(arcadelab.__file__).parent, install, ignore=shutil.ignore_patterns("__pycache__"))

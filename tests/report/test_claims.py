@@ -149,6 +149,7 @@ def test_reward_per_step_leads_by_its_extra_growth(tmp_path):
     assert judge(tmp_path, measure="step-reward-lead", above=0).judgement.measured.value == pytest.approx(200 - 50)
 
 
+@pytest.mark.slow
 def test_the_report_shows_a_claim_as_text(study):
     judge(study, against="b", above=0, text="=a <b>wins</b>")
     build_report(read_results([study]), study / "report")
@@ -169,6 +170,7 @@ def claims(claim, *overrides):
     return make_plan({"games": games, "agents": agents, "claims": [{"claim": "x", **claim}]}, None, overrides).claims
 
 
+@pytest.mark.slow
 def test_a_contender_is_named_by_whatever_leaves_no_doubt():
     for name in ("big", "PPO", "Big/ppo", "big / ppo"):
         (claim,) = claims({"OF": name, "against": "dqn-gamma=0.5", "measure": "Curve"})
@@ -176,6 +178,7 @@ def test_a_contender_is_named_by_whatever_leaves_no_doubt():
         assert (claim.above, claim.below, claim.measure) == (0, None, "curve")
 
 
+@pytest.mark.slow
 def test_set_drops_the_claims_about_what_it_removes_and_no_others():
     claim = {"of": "ppo", "against": "dqn-gamma=0.5"}
     assert claims(claim, "gamma=0.7") == []

@@ -66,6 +66,7 @@ def test_the_video_is_the_median_seeds(tmp_path):
     assert "videos" not in [each.name for each in blocks(tmp_path, Table)]
 
 
+@pytest.mark.slow
 def test_games_are_pooled_between_random_play_and_the_best_mean(tmp_path):
     for game, scores in (("maze", (10, 110, 60)), ("pong", (-21, -1, -16))):
         for agent, score in zip(("random", "ppo", "dqn"), scores, strict=True):
@@ -129,6 +130,7 @@ def test_varied_rules_are_compared_in_a_section_of_their_own(tmp_path):
     assert list(drawn(tmp_path, "Score-by-skip", "Variants of bird").lines[0].get_ydata()) == [11, 41]
 
 
+@pytest.mark.slow
 def test_thirty_agents_are_told_apart_and_keep_their_styles_between_games(tmp_path):
     for agent in range(30):
         write_seeds(tmp_path, "maze", f"agent-{agent}", [agent, agent + 1], training_episodes=2)
@@ -209,6 +211,7 @@ def test_no_table_or_figure_compares_costs_across_processors(tmp_path):
     assert summary["cpu_seconds"].tolist() == pytest.approx([70, np.nan, 20], nan_ok=True)
 
 
+@pytest.mark.slow
 def test_one_wild_seed_or_a_crowd_of_them_does_not_drown_the_means(tmp_path):
     write_seeds(tmp_path, "maze", "dqn", [10] * 20 + [2110], training_episodes=2)
     axes = drawn(tmp_path, "learning-steps")

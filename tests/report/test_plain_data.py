@@ -23,6 +23,7 @@ def contender(game, agent, scores, /, **setup):
     return Contender(game, agent, agent, runs, is_baseline=agent == "random")
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_seeds_and_scores_alone_give_a_verdict_and_invent_nothing(tmp_path):
     scores = {"ppo": [199, 200, 201], "dqn": [99, 100, 101], "random": [1, 2, 3]}

@@ -13,6 +13,8 @@ from arcadelab.errors import InputError
 from arcadelab.study.plan import make_plan
 from arcadelab.training.run import carry_out
 
+pytestmark = pytest.mark.slow
+
 OUT = Path("results/study")
 RUN = OUT / "runs/mine/a2c/seed-0"
 SEARCH = {"game": "my_game:Mine-v0", "agent": A2C, "steps": 40, "trials": 2, "seeds": 1, "video_seconds": 0}
@@ -54,7 +56,7 @@ def test_an_edit_declared_harmless_keeps_the_runs_and_is_told(project):
     project.run(seeds=2)
     assert arcadelab.load_results(OUT).seeds.tolist() == [2]
     assert "the code of my" in report()
-    with pytest.raises(InputError, match=r"gamma was 0.99 and is now 0.5. Add --retrain[^-]*$"):
+    with pytest.raises(InputError, match=r"gamma was 0.995 and is now 0.5. Add --retrain[^-]*$"):
         project.run("--harmless-edit", "--set", "gamma=0.5")
 
 

@@ -7,6 +7,8 @@ from projects import A2C
 
 from arcadelab.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 RUNS = Path("results/study/runs/mine")
 
 

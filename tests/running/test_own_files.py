@@ -11,6 +11,8 @@ import arcadelab
 from arcadelab.errors import InputError
 from arcadelab.results.folder import OutputFolder
 
+pytestmark = pytest.mark.slow
+
 CLAIM = {"claim": "It learns", "of": "a2c", "above": 5}
 SEARCH = {"game": "CartPole-v1", "agent": A2C, "steps": 40, "trials": 1, "seeds": 1, "video_seconds": 0}
 SEARCH |= {"confirm": {"top": 1, "seeds": 1}, "evaluation": QUICK["evaluation"]}

@@ -20,6 +20,8 @@ from arcadelab.results.record import write_record
 from arcadelab.study.job import Outcome
 from arcadelab.workers import runner
 
+pytestmark = pytest.mark.slow
+
 MEANS = {"random": 0, "dqn": 100, "ppo": 97, "a2c": 20}
 STUDY = {"games": "CartPole-v1", "agents": list(MEANS), "seeds": "auto", "evaluation": {"test_episodes": 2}}
 STUDY |= {"settle": {"margin": 0}}

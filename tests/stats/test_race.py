@@ -118,6 +118,7 @@ def test_a_race_with_nothing_to_compare_ends(agents):
     assert (found.outcome, found.wanted) == ("unsettled", {})
 
 
+@pytest.mark.slow
 def test_order_scale_and_batching_change_nothing():
     tables = games(15)
     for agents, found in zip(tables, races(tables, margin="30%", no_skill=-1), strict=True):
@@ -125,6 +126,7 @@ def test_order_scale_and_batching_change_nothing():
         assert decisions(race(changed, margin="30%", no_skill=-47)) == decisions(found)
 
 
+@pytest.mark.slow
 def test_runs_that_were_not_asked_for_change_nothing():
     for agents in games(4):
         agents["b"][1] = NAN
@@ -153,6 +155,7 @@ def test_intervals_agree_with_the_verdicts():
         assert (each.outcome == "tie") == (bool(reaches) and max(reaches) <= 1)
 
 
+@pytest.mark.slow
 def test_errors_and_power_in_a_quick_simulation():
     assert 0.035 < false_leaders(drawn("normal", [0, 0], studies=4000)) < 0.055
     assert 0 < false_ties("normal", 3, margin=1, studies=1000) < 0.05

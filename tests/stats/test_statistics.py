@@ -138,6 +138,7 @@ def test_a_difference_of_rates_stays_within_1_and_holds_the_truth():
     assert (low > 0).any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scores", ["normal", "moderately skewed"])
 @pytest.mark.parametrize("seeds", [5, 10])
 def test_coverage_and_false_verdicts_meet_their_targets(scores, seeds):

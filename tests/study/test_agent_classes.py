@@ -55,6 +55,7 @@ def test_vary_and_set_change_one_argument_and_keep_the_others():
     assert "kwargs" not in ppo.record.agent.settings
 
 
+@pytest.mark.slow
 def test_a_games_kwargs_are_reached_too():
     varied = jobs(["ppo"], [CUE | {"vary": {"kwargs.max_episode_steps": [5, 6]}}], ["kwargs.delay=2"])
     assert [job.game.settings.kwargs for job in varied] == [{"delay": 2, "max_episode_steps": n} for n in (5, 6)]
@@ -64,6 +65,7 @@ def test_a_games_kwargs_are_reached_too():
         jobs(["ppo"], sets=["kwargs.g=3"])
 
 
+@pytest.mark.slow
 def test_a_search_reaches_into_kwargs():
     space = {
         "kwargs.Drift": {"low": 0, "high": 1},
@@ -77,6 +79,7 @@ def test_a_search_reaches_into_kwargs():
     assert job.agent.settings.kwargs == DRIFTING["kwargs"] | {"Drift": 0.3, "tau": 1}
 
 
+@pytest.mark.slow
 def test_every_kind_of_agent_has_a_default_space_of_six_settings():
     agents = ["sac", "td3", "tqc", "crossq", "trpo", "stable_baselines3:PPO"]
     for job in jobs(agents, ["Pendulum-v1"]):

@@ -13,6 +13,8 @@ from arcadelab.study.plan import make_plan
 from arcadelab.study.schema import AgentEntry, GameEntry, Study
 from arcadelab.study.yaml_files import parse_yaml
 
+pytestmark = pytest.mark.slow
+
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 15))
 TOWER = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 40))
 WIDE = ", ".join(f"{key}: {list(range(1, 101))}" for key in ("n_steps", "batch_size", "n_envs", "train_freq"))

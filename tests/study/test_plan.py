@@ -122,6 +122,7 @@ def test_a_dict_may_hold_numpy_values_ranges_and_paths():
     assert '"n_steps":1' in jobs[0].record.context.model_dump_json()
 
 
+@pytest.mark.slow
 def test_pixels_is_a_switch():
     shapes = [
         type(
@@ -230,6 +231,7 @@ def test_bad_overrides_are_refused(override, message):
         plan(CLEAN, override)
 
 
+@pytest.mark.slow
 def test_a_run_that_cannot_fit_in_memory_is_refused_and_large_ones_get_fewer_workers(monkeypatch):
     monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"available": 4 * 2**30}))
     study = "games: frogger\nagents: ddqn\nsteps: 1e9"
@@ -238,6 +240,7 @@ def test_a_run_that_cannot_fit_in_memory_is_refused_and_large_ones_get_fewer_wor
         workers_that_fit(plan(study, "buffer_size=1e7").jobs, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted((BUILT_IN / "experiments").glob("*.yaml")), ids=lambda path: path.stem)
 def test_every_built_in_study_is_valid_from_any_folder(path):
     assert make_plan(path.stem.upper()).study.description
@@ -262,6 +265,7 @@ def test_every_agent_has_a_recipe_on_every_game_and_all_share_a_body(game):
     )
 
 
+@pytest.mark.slow
 def test_a_game_may_have_its_own_seeds_which_set_outranks():
     text = "games: [CartPole-v1, {game: Acrobot-v1, seeds: [7]}]\nagents: random\nseeds: 2"
 

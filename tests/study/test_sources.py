@@ -16,6 +16,8 @@ from arcadelab.study.plan import make_plan
 from arcadelab.study.script_code import ScriptCode
 from arcadelab.study.sources import edits_since
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = """\
 import gymnasium as gym, quirky
 from arcadelab.study.plan import make_plan

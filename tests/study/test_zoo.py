@@ -65,6 +65,7 @@ def jobs(game, *agents, sets=(), **study):
     return make_plan({"games": [game], "agents": list(agents), "seeds": 1, **study}, None, sets).jobs
 
 
+@pytest.mark.slow
 def test_the_stock_class_is_trained_with_the_games_entry(tmp_path):
     folder = finish(one_job(tmp_path, "CartPole-v1", ZOO))
     model = sb3.PPO.load(folder / "model.zip")
@@ -76,6 +77,7 @@ def test_the_stock_class_is_trained_with_the_games_entry(tmp_path):
     assert "hyperparams" not in (folder / "run.json").read_text()
 
 
+@pytest.mark.slow
 def test_its_wrappers_and_budget_are_its_own_unless_the_study_gives_a_budget():
     ours, zoo = jobs("CartPole-v1", "ppo", ZOO | {"name": "zoo", "kwargs": {"n_epochs": 2}})
     assert (ours.game.name, ours.game.settings.wrappers, ours.budget.steps) == ("CartPole-v1", (), 150_000)

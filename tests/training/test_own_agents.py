@@ -21,6 +21,8 @@ from arcadelab.study.probe import task_of
 from arcadelab.training.run import carry_out
 from arcadelab.training.stored_runs import StoredRun
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"net_arch": [8]}
 REPLAY = SMALL | {"learning_starts": 20, "batch_size": 4, "buffer_size": 30, "train_freq": 4}
 ROLLOUT = SMALL | {"n_envs": 2, "n_steps": 8, "batch_size": 8}
@@ -82,7 +84,6 @@ def test_a_subclass_of_ours_differs_from_its_baseline_only_by_its_change(tmp_pat
     assert trained("own_agents:Unchanged") == trained("dqn") != trained("own_agents:Doubled") == trained("ddqn")
 
 
-@pytest.mark.slow
 def test_what_a_class_logs_reaches_the_progress_file_and_the_report(tmp_path, monkeypatch):
     project = Project(tmp_path / "project", monkeypatch)
     project.run(games=["CartPole-v1"], agents=[{"agent": "own_agents:Drifting", "kwargs": STOCK_DQN | {"Drift": 1}}])
@@ -109,7 +110,6 @@ def test_an_algorithm_with_neither_of_sb3s_loops_trains(tmp_path):
     assert played_again(folder) == pytest.approx(scores(folder))
 
 
-@pytest.mark.slow
 def test_each_game_has_its_own_memory(tmp_path):
     agent = QUICK_PPO | {"agent": "recurrent-ppo", "lstm_hidden_size": 16}
     evaluation = MANY_GAMES | {"test_episodes": 130}  # more than a batch, so that places are used again
@@ -192,7 +192,6 @@ class Net(own_agents.Encoder):
 """
 
 
-@pytest.mark.slow
 def test_an_agents_code_needs_trust_and_is_part_of_its_identity_but_not_of_its_game(tmp_path, monkeypatch):
     project = Project(tmp_path / "project", monkeypatch)
     project.write("my_net.py", NETWORK)
@@ -215,7 +214,6 @@ def test_an_agents_code_needs_trust_and_is_part_of_its_identity_but_not_of_its_g
     assert project.trained == ["CartPole-v1 / a2c / seed 0"]
 
 
-@pytest.mark.slow
 def test_a_run_goes_on_from_the_same_seed_and_the_report_counts_both(tmp_path, monkeypatch):
     project = Project(tmp_path / "project", monkeypatch)
     study = {"games": [{"game": CUE, "name": "cue"}], "seeds": 2, "evaluation": MANY_GAMES}

@@ -9,6 +9,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from arcadelab.training.run import carry_out
 
+pytestmark = pytest.mark.slow
+
 REPLAY = {"n_envs": 2, "learning_starts": 20, "batch_size": 4, "buffer_size": 90, "target_update_interval": 14}
 REPLAY |= {"train_freq": 4}
 ROLLOUT = {"n_envs": 2, "n_steps": 8}

@@ -22,6 +22,8 @@ from arcadelab.training.seeds import game_seeds
 from arcadelab.training.stored_runs import StoredRun
 from arcadelab.training.testing import play_test
 
+pytestmark = pytest.mark.slow
+
 DDQN = {"agent": "ddqn", "learning_starts": 100, "batch_size": 16, "net_arch": [16]}
 PPO = {"agent": "ppo", "n_steps": 16, "batch_size": 32, "n_epochs": 1, "net_arch": [16]}
 

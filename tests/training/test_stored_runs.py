@@ -55,6 +55,7 @@ class Trap:
         return Path.touch, (self.path,)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("study", RELEASED, ids=lambda path: path.name)
 def test_a_stored_run_of_every_format_opens_evaluates_and_reports(study, tmp_path):
     games = log_of(study / RUN, "evaluations.csv").query("phase == 'test'")
@@ -67,6 +68,7 @@ def test_a_stored_run_of_every_format_opens_evaluates_and_reports(study, tmp_pat
     assert not results.problems
 
 
+@pytest.mark.slow
 def test_load_policy_predicts_as_the_sb3_model_does_on_raw_observations(tmp_path):
     agent = {"agent": "dueling-ddqn", "n_envs": 4, "learning_starts": 0, "batch_size": 8}
     folder = finish(one_job(tmp_path, "space-survival", agent, steps=200))
@@ -82,6 +84,7 @@ def test_load_policy_predicts_as_the_sb3_model_does_on_raw_observations(tmp_path
     assert policy.predict(observations[0], deterministic=True)[0].shape == ()
 
 
+@pytest.mark.slow
 def test_a_policy_takes_dict_observations_and_gives_the_games_own_actions(tmp_path):
     folder = finish(one_job(tmp_path, "toy_envs:Riddle-v0", {"agent": "pqn", "n_steps": 4}, steps=2000))
     policy = arcadelab.load_policy(folder)
@@ -93,6 +96,7 @@ def test_a_policy_takes_dict_observations_and_gives_the_games_own_actions(tmp_pa
     ]
 
 
+@pytest.mark.slow
 def test_a_policy_takes_channels_last_images(tmp_path):
     folder = finish(one_job(tmp_path, "toy_envs:Screen-v0", {"agent": "pqn", "n_envs": 2}, steps=20))
     assert arcadelab.load_policy(folder).predict(np.zeros((5, 30, 40, 3), np.uint8))[0].shape == (5,)

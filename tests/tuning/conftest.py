@@ -17,7 +17,7 @@ from arcadelab.workers import runner
 
 SEARCH = {
     "game": "CartPole-v1",
-    "agent": {"agent": "ddqn", "learning_rate": 1e-4, "learning_starts": 100},
+    "agent": {"agent": "ddqn", "learning_rate": 1e-4, "learning_starts": 100, "recipe": False},
     "steps": 1000,
     "trials": 6,
     "seeds": 1,

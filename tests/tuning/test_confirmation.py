@@ -13,6 +13,8 @@ from arcadelab.stats.setups import Rule, Setup
 from arcadelab.study.job import Outcome
 from arcadelab.study.plan import make_plan
 
+pytestmark = pytest.mark.slow
+
 GAMMAS = {"space": {"gamma": [0.99, 0.9, 0.8]}}  # the first is the recipe's
 
 

@@ -59,6 +59,7 @@ def test_a_bad_override_is_refused(lab, override, message):
         lab.plan([override])
 
 
+@pytest.mark.slow
 def test_overrides_reach_the_search_its_space_and_its_runs(lab):
     overrides = ["trials=9", "confirm.seeds=2", "space.gamma=[0.5, 0.6]", "evaluation.episodes=7", "tau=0.5"]
     plan = lab.plan([*overrides, "learning_rate=0.02", "frame_skip=2"])
@@ -69,12 +70,14 @@ def test_overrides_reach_the_search_its_space_and_its_runs(lab):
     assert (job.game.settings.frame_skip, job.evaluation.episodes) == (2, 7)
 
 
+@pytest.mark.slow
 def test_every_agent_has_a_default_space_of_one_size_that_holds_its_recipe():
     plan = plan_search({"game": "space-survival", "agent": list(AGENTS)[1:9]})
     assert [len(agent.space) for agent in plan.agents] == [6] * 8
     assert all(each.holds(agent.recipe_point[each.name]) for agent in plan.agents for each in agent.space)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted((BUILT_IN / SEARCHES).glob("*.yaml")), ids=lambda path: path.stem)
 def test_a_built_in_search_holds_its_recipe(path):
     plan = plan_search(path.stem)
@@ -87,11 +90,13 @@ def test_a_search_refuses_seeds_in_its_game_entry():
         plan_search({"game": {"game": "CartPole-v1", "seeds": 2}, "agent": "dqn", "trials": 2})
 
 
+@pytest.mark.slow
 def test_a_recipe_that_is_set_reaches_the_trials():
     plan = plan_search({"game": "space-survival", "agent": "ddqn"}, overrides=["recipe=false"])
     assert {(job.agent.settings.network, job.agent.settings.n_envs) for job in plan.extreme_jobs} == {("mlp", 8)}
 
 
+@pytest.mark.slow
 def test_a_pipeline_that_is_turned_off_stays_off_in_the_trials():
     search = {"game": {"game": "toy_envs:Screen-v0", "pixels": True}, "agent": "ppo"}
     assert not any(

@@ -13,6 +13,8 @@ from arcadelab.results.searches import TrialRecord
 from arcadelab.study.job import Outcome
 from arcadelab.tuning.sampling import propose
 
+pytestmark = pytest.mark.slow
+
 
 def stored(lab, name=None):
     return optuna.load_study(study_name=name, storage=JournalStorage(JournalFileBackend(str(lab.out / "optuna.log"))))

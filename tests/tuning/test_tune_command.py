@@ -5,6 +5,7 @@ import sys
 import time
 
 import pandas as pd
+import pytest
 
 from arcadelab.cli.tuning import tune
 from arcadelab.results.record import read_record
@@ -12,9 +13,11 @@ from arcadelab.results.storage import find_runs
 from arcadelab.study.plan import make_plan
 from arcadelab.workers.runner import Flags
 
+pytestmark = pytest.mark.slow
+
 SEARCH = """
 game: CartPole-v1
-agent: {agent: a2c, net_arch: [8]}
+agent: {agent: a2c, net_arch: [8], learning_rate: 1e-3}
 steps: 1200
 trials: 5
 seeds: 1

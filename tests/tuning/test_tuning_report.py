@@ -15,6 +15,8 @@ from arcadelab.results.searches import read_search
 from arcadelab.results.trials import studies_without_trials
 from arcadelab.study.job import Outcome
 
+pytestmark = pytest.mark.slow
+
 SPACE = {"learning_rate": {"low": 1e-5, "high": 1e-1, "log": True}, "net_arch": [[128, 128], [8]]}
 
 

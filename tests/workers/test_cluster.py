@@ -3,10 +3,13 @@
 import sys
 from contextlib import closing
 
+import pytest
 from dask_cluster import Cluster
 from helpers import one_job, record_of, wait_until
 
 from arcadelab.workers.pools import ClusterPool
+
+pytestmark = pytest.mark.slow
 
 MODULE = """
 import time

@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 LAUNCHER = """
 import os, sys
 from numba import njit

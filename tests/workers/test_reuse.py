@@ -30,6 +30,7 @@ def reused(jobs, *folders):
     return [item.found.state for item in backlog.items if item.is_reused]
 
 
+@pytest.mark.slow
 def test_a_reused_run_equals_a_trained_one_and_takes_its_new_names(trained, tmp_path):
     game, agent = {"name": "pole", "game": "CartPole-v1"}, {**AGENT, "name": "control"}
     (job,) = jobs(tmp_path / "reused", game, agent)
@@ -69,6 +70,7 @@ def test_another_test_needs_the_model_and_tables_serve_as_folders_do(trained, tm
     assert (job.folder / "evaluations.csv").read_bytes() == (trained / RUN / "evaluations.csv").read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("native", [False, True])
 def test_a_run_says_what_precision_it_had_and_is_reused_only_where_that_is_the_same(tmp_path, monkeypatch, native):
     agent = AGENT | {"precision": "bfloat16"}
@@ -95,6 +97,7 @@ def test_only_whole_tested_runs_are_reused(trained, tmp_path, fault):
     assert reused(jobs(tmp_path / "out"), source) == []
 
 
+@pytest.mark.slow
 def test_the_command_says_what_it_reuses_and_so_does_the_report(trained, tmp_path):
     study = write_study(tmp_path, games="CartPole-v1", agents=[AGENT], steps=400, reuse=str(trained))
     assert "1 to reuse" in command("run", study, "--dry-run", cwd=tmp_path).stdout

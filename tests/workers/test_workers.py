@@ -16,6 +16,8 @@ from arcadelab.study.job import Outcome
 from arcadelab.workers.orders import Order
 from arcadelab.workers.pools import LocalPool
 
+pytestmark = pytest.mark.slow
+
 DQN = {"agent": "dqn", "n_envs": 1, "learning_starts": 10, "batch_size": 4, "net_arch": [8], "train_freq": 4}
 SPACE = {"game": "space-survival", "frame_skip": 30}
 

@@ -34,8 +34,8 @@ class CompiledPolicy:
 
     @classmethod
     def of(cls, policy: Any, gradients: Gradients | None = None) -> Self | None:
-        network = None if is_altered(policy) else compiled(_networks_of(policy)[0], gradients)
-        return cls(policy, network, gradients) if network else None
+        network = compiled(_networks_of(policy)[0], gradients)
+        return cls(policy, network, gradients) if network and not is_altered(policy) else None
 
     def q_values(self, observations: np.ndarray) -> np.ndarray:
         outputs = self.network.forward(observations)

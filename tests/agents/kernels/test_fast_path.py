@@ -77,6 +77,7 @@ def assert_trained_alike(fast, plain):
     assert logs[0] == pytest.approx(logs[1], rel=1e-3, abs=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("algorithm", "settings"),
     [

@@ -38,6 +38,7 @@ def test_images_may_be_views():
     check_against_torch(noise(6, 30, 28, 3).permute(0, 3, 1, 2)[::2])
 
 
+@pytest.mark.slow
 def test_the_tiles_of_avx2_match_too(tmp_path):
     script = f"import runpy; t = runpy.run_path({__file__!r}); t['check_against_torch'](t['noise'](3, 4, 42, 50))"
     narrow = {"ATEN_CPU_CAPABILITY": "default", "NUMBA_CACHE_DIR": str(tmp_path)}
