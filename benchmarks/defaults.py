@@ -15,7 +15,7 @@ import arcadelab
 from arcadelab import machine
 
 GAMES = ("CartPole-v1", "Acrobot-v1", "MountainCar-v0", "LunarLander-v3", "Pendulum-v1")
-AGENTS = ("ddqn", "pqn", "ppo")
+AGENTS = ("pqn", "ppo")
 MARGIN = 0.05  # of the way from random play to RL Zoo's mean, as for a study's tie
 RECORD = Path(__file__).with_name("recorded") / "defaults.md"
 

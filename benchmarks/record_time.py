@@ -12,7 +12,7 @@ from benchmarks.timing import row, saving
 def measure() -> list[dict[str, Any]]:
     with first_release.checked_out() as old, TemporaryDirectory() as out:
         now, before = (
-            first_release.run(checkout, "record-space-survival", Path(out, name), "seeds=[5]")[1].iloc[0]
+            first_release.run(checkout, "record-space-survival", Path(out, name), "seeds=[15]")[1].iloc[0]
             for name, checkout in (("now", ROOT), ("before", old))
         )
     seconds = (run.cpu_seconds + run.evaluation_cpu_seconds for run in (now, before))

@@ -45,5 +45,5 @@ if __name__ == "__main__":
     warm_up()
     for *contest, steps, target in CONTESTS:
         ours, theirs = steps_per_second(*((_agent(library, *contest), steps) for library in (agents, sbx)))
-        what = f"{contest[0]} against SBX {sbx.__version__}'s, with RL Zoo's settings for {contest[1]}"
+        what = f"Against SBX {sbx.__version__}, with RL Zoo's settings: {contest[0]} on {contest[1]}"
         print(json.dumps(row(what, ours, theirs, "steps/s", target)))

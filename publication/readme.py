@@ -12,9 +12,10 @@ README = ROOT / "README.md"
 _END = "<!-- end of the table -->"
 # The README's words for a row, its benchmark, and how the row's own description ends there.
 _SPEEDS = [
-    ("DQN with an MLP, 1 game", "stock SB3", "dqn_speed", "1 game, batch 64, float32"),
-    ("DQN with an MLP, 128 games", "stock SB3", "dqn_speed", "batch 512, float32"),
-    ("DQN with an MLP, 128 games, bfloat16", "stock SB3", "dqn_speed", "batch 512, bfloat16"),
+    ("DQN with an MLP, 1 game", "stock SB3", "dqn_speed", "1 game, batch 64"),
+    ("DQN with an MLP, 128 games", "stock SB3", "dqn_speed", "batch 512"),
+    ("DQN on CartPole", "SBX", "sbx_speed", "DQN on CartPole-v1"),
+    ("PPO on CartPole", "SBX", "sbx_speed", "PPO on CartPole-v1"),
     ("DQN on Frogger", "stock SB3", "frogger_speed", "4 steps, float32"),
     ("DQN on Frogger, bfloat16", "stock SB3", "frogger_speed", "4 steps, bfloat16"),
     ("The replay on Frogger", "stock SB3", "replay_memory", "on frogger, against SB3's"),

@@ -76,7 +76,7 @@ def _details(compared: list[str]) -> list[Section]:
 
 
 def _records() -> Section:
-    shared = "Five of the ten Space Survival runs also count in its comparison. The agent is chosen on other seeds."
+    shared = "On Space Survival: " + _setting("record-space-survival")
     blocks: list[Block] = [headline(), targets(), Paragraph(shared), Fold("Training aids and learning curves")]
     blocks.append(Paragraph("Scores are the games' own. Pixel agents see pixels only, and get no demonstration."))
     blocks.append(Bullets([f"{GAMES[record.game]}: {record.aids}" for record in RECORDS]))
