@@ -19,6 +19,10 @@ using ENVIRONMENT_FACTORY = pendulums::Pendulum<pendulums::pendulum::Specificati
 """
 
 
+def _gymnasiums_pendulum() -> gym.Env[Any, Any]:
+    return gym.wrappers.RescaleAction(gym.make("Pendulum-v1"), -1.0, 1.0)  # RLtools takes no other range
+
+
 def _rate(name: str, game: Any, settings: dict[str, int], rounds: int) -> float:
     """The first rollout and its updates warm up."""
     module = rltools.PPO(game, interface_name=name, enable_evaluation=False, EPISODE_STEP_LIMIT=200, **settings)
@@ -34,5 +38,5 @@ if __name__ == "__main__":
     asked = json.loads(sys.argv[1])
     with TemporaryDirectory() as folder:
         Path(folder, "environment.h").write_text(ITS_OWN_PENDULUM)
-        games = {"gymnasium": lambda: gym.make("Pendulum-v1"), "compiled": {"path": folder}}
+        games = {"gymnasium": _gymnasiums_pendulum, "compiled": {"path": folder}}
         print(json.dumps({name: _rate(name, game, *asked) for name, game in games.items()}))
