@@ -3,12 +3,12 @@
 import numpy as np
 
 from arcadelab.report.blocks import Code, Column, Section, Table
-from arcadelab.report.wording import whole
+from arcadelab.report.wording import MINUS, whole
 from publication.studies import comparisons
 
 
 def _score(value: float) -> str:
-    return whole(value) if abs(value) >= 10 else f"{value:.2f}"
+    return whole(value) if abs(value) >= 10 else f"{value:z.2f}".replace("-", MINUS)
 
 
 def section() -> Section:

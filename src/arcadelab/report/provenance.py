@@ -13,7 +13,7 @@ from arcadelab.stats.comparisons import Comparison
 from arcadelab.stats.contenders import Contender
 
 LONGEST_ERROR = 300
-_HARDWARE = {"cpu": "{}", "cores": "{} cores", "memory_gb": "{} GB", "system": "{}", "device": "trained on {}"}
+_HARDWARE = {"cpu": "{}", "cores": "{}-core", "memory_gb": "{} GB", "system": "{}", "device": "trained on {}"}
 _BFLOAT16: dict[object, str] = {True: " with native bfloat16", False: " without native bfloat16"}
 
 

@@ -21,10 +21,12 @@ _TINY = np.float32(1e-30)  # a weight with no gradient would be left with subnor
 
 @njit(cache=True, fastmath={"reassoc", "contract"})
 def _clipping_factor(gradients: np.ndarray, max_norm: float) -> np.float32:
+    if max_norm == np.inf:
+        return np.float32(1)
     squares = 0.0
     for gradient in gradients:
         squares += np.float64(gradient) ** 2
-    return np.float32(1 if max_norm == np.inf else min(max_norm / (math.sqrt(squares) + 1e-6), 1))
+    return np.float32(min(max_norm / (math.sqrt(squares) + 1e-6), 1))
 
 
 @njit(cache=True, error_model="numpy")
