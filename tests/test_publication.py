@@ -20,6 +20,8 @@ from publication.records import RECORDS
 from publication.sections import sections
 from publication.studies import CLAIM_STUDIES, REFERENCE, ROOT, comparisons, is_recorded, results
 
+pytestmark = pytest.mark.slow
+
 MB = 10**6
 RECORDED = sorted(filter(is_recorded, (path.stem for path in ROOT.glob("experiments/*.yaml"))))
 VERDICTS = {
@@ -32,7 +34,6 @@ VERDICTS = {
 }
 
 
-@pytest.mark.slow
 def test_the_report_and_the_readme_are_up_to_date():
     text = markdown(sections())
     assert (REPORT / "report.md").read_text("utf-8") == text, "run `make report`"
@@ -87,7 +88,6 @@ def test_the_account_gives_the_verdicts_on_the_claims(study):
     assert "".join(signs[each.judgement.verdict] for each in claim_studies.judged(study)) == VERDICTS[study]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("study", RECORDED)
 def test_a_recorded_study_holds_every_run_of_its_file_and_no_other(study):
     jobs = make_plan(study, REFERENCE / study).jobs
@@ -104,7 +104,6 @@ def test_the_recorded_files_stay_small():
     assert all((folder / "model.zip").stat().st_size < 4 * MB for folder in built_in_models().values())
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("game", built_in_models())
 def test_a_built_in_model_is_its_records_first_seed_and_plays_as_recorded(game):
     (record,) = (each for each in RECORDS if each.game == game)

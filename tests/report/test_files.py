@@ -22,6 +22,8 @@ from arcadelab.report.wording import percent, spell, whole
 from arcadelab.results.reading import read_results
 from arcadelab.stats.intervals import Estimate
 
+pytestmark = pytest.mark.slow
+
 GAME = "Café/<b>$\\frac$"
 AGENTS = ("=1+1", "_hidden | 日本", "<script>alert(1)</script>")
 EXTRA = Section(
@@ -64,7 +66,6 @@ def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("width", [1280, 360])
 def test_the_page_works_offline(study, browser, width):
     page = browser.new_page(viewport={"width": width, "height": 800}, offline=True)
@@ -93,7 +94,6 @@ def test_the_page_works_offline(study, browser, width):
     assert "seed-7/run.json" in page.locator("#provenance").inner_text()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("width", "height"), [(1280, 720), (360, 640)])
 def test_the_first_screen_holds_the_answer(study, browser, width, height):
     page = browser.new_page(viewport={"width": width, "height": height})
@@ -109,7 +109,6 @@ def test_the_first_screen_holds_the_answer(study, browser, width, height):
     assert page.locator("img").first.get_attribute("alt") == "Learning against steps"
 
 
-@pytest.mark.slow
 def test_many_games_open_with_an_overview_and_a_card_leads_to_its_tables(browser, tmp_path):
     rows = [(f"game {game}", agent, base + seed) for game in range(12) for agent, base in (("a", 0), ("b", 50))
             for seed in range(3)]  # fmt: skip
@@ -133,7 +132,6 @@ def test_a_video_is_linked_only_where_that_names_no_folder_of_the_users(tmp_path
     assert not any(b"alice" in content for content in files.values())
 
 
-@pytest.mark.slow
 def test_printed_tables_fit_the_paper(study, browser):
     page = browser.new_page(viewport={"width": 680, "height": 800})  # A4 within its margins
     page.goto((study / "report" / "index.html").as_uri())
@@ -168,7 +166,6 @@ def test_no_file_names_a_folder_of_this_machine(study):
     assert [name for name, content in contents(study / "report").items() if folder in content] == []
 
 
-@pytest.mark.slow
 def test_a_copy_gives_the_same_bytes_in_a_process_without_torch_or_a_game(study, tmp_path):
     copy = shutil.copytree(study, tmp_path / study.name, ignore=shutil.ignore_patterns("report"))
     script = (
@@ -180,7 +177,6 @@ def test_a_copy_gives_the_same_bytes_in_a_process_without_torch_or_a_game(study,
     assert contents(copy / "report") == contents(study / "report")
 
 
-@pytest.mark.slow
 def test_a_new_build_removes_its_old_files_and_no_others(tmp_path):
     write_sections("First", [EXTRA], tmp_path)
     (tmp_path / "figures" / "mine.png").touch()
@@ -194,7 +190,6 @@ def test_titles_that_look_alike_keep_their_own_files(tmp_path):
     assert {path.read_text().split()[1] for path in tmp_path.glob("tables/*.csv")} == set(tables)
 
 
-@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_a_lone_run_that_never_scores_still_has_its_figures(tmp_path):
     write_run(tmp_path, score=0, curve=[0, 0], test_episodes=1, validation_episodes=1, cpu_seconds=0)
@@ -209,7 +204,6 @@ def test_escapes():
     assert markdown.escape("- ![a](b) *c*\n|<d> [1 to 2]") == r"\- ![a]\(b) \*c\* \|\<d\> [1 to 2]"
 
 
-@pytest.mark.slow
 def test_numbers_show_what_matters():
     assert spell(Estimate(12345.6, 12000.0, 12700.0)) == "12,346 [12,000 to 12,700]"
     assert spell(Estimate(500.0, 499.95, 500.05)) == "500.00 [499.95 to 500.05]"
