@@ -26,11 +26,11 @@ def checked_out() -> Iterator[Path]:
         yield Path(folder)
 
 
-def run(checkout: Path, study: str, out: Path, *settings: str, workers: int = 2) -> tuple[float, pd.DataFrame]:
+def run(checkout: Path, study: str, out: Path, *settings: str) -> tuple[float, pd.DataFrame]:
     """The command's wall time, and a row for each run of a learner. A brief study first fills numba's cache."""
 
     def seconds(folder: Path, *changes: str) -> float:
-        command = [sys.executable, "-m", "arcadelab", "run", study, "--out", str(folder), "--workers", str(workers)]
+        command = [sys.executable, "-m", "arcadelab", "run", study, "--out", str(folder), "--workers", "2"]
         command += [word for change in changes for word in ("--set", change)]
         environment, start = os.environ | {"PYTHONPATH": str(checkout / "src")}, time.perf_counter()
         subprocess.run(command, cwd=checkout, env=environment, check=True, stdout=subprocess.DEVNULL)

@@ -1,28 +1,26 @@
-"""Wall time of a study of equal runs, with two workers against one, and where the rest of a factor of 2 goes."""
+"""Wall time of a study of equal runs, with two workers against one."""
 
-from pathlib import Path
+import subprocess
+import sys
+import time
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks import first_release
-from benchmarks.peers import ROOT
-from benchmarks.timing import row, saving
+from benchmarks.timing import saving
 
-STUDY = ["agents=[ppo]", "seeds=2", "steps=3e6"]
+STUDY = ["quickstart", "--set", "agents=[ppo]", "--set", "seeds=2", "--set", "steps=3e6"]
 
 
-def _seconds(workers: int) -> tuple[float, float, float]:
-    """Of the whole command, of a run, and outside the runs."""
+def _seconds(workers: int) -> float:
     with TemporaryDirectory() as out:
-        whole, runs = first_release.run(ROOT, "quickstart", Path(out), *STUDY, workers=workers)
-    in_runs = runs.wall_seconds.sum() if workers == 1 else runs.wall_seconds.max()
-    return whole, runs.wall_seconds.mean(), whole - in_runs
+        command = [sys.executable, "-m", "arcadelab", "run", *STUDY, "--workers", str(workers), "--out", out]
+        start = time.perf_counter()
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        return time.perf_counter() - start
 
 
 def measure() -> list[dict[str, Any]]:
-    wholes, runs, outside = zip(_seconds(2), _seconds(1), strict=True)
-    return [
-        saving("Two workers against one: two `ppo` runs of 3M steps, the whole command", *wholes, "s", 1.8),
-        row("Of that, one run (lower is better)", *runs, "s"),
-        row("Of that, imports, the plan and the report (lower is better)", *outside, "s"),
-    ]
+    """The whole command, with its start, videos and report."""
+    two, one = _seconds(2), _seconds(1)
+    what = "Two workers against one: two `ppo` runs of 3M steps, the whole command"
+    return [saving(what, two, one, "s", 1.8)]
