@@ -195,7 +195,7 @@ def test_an_interrupted_trial_waits_and_then_goes_on(lab):
         ({"space": {"gamma": [0.9, 0.8]}}, "space.gamma was left out"),
         ({"steps": 2000}, "steps was 1000 and is now 2000"),
         (
-            {"agent": {"agent": "ddqn", "learning_rate": 1e-4, "learning_starts": 100, "tau": 0.5}},
+            {"agent": {"agent": "ddqn", "learning_rate": 1e-4, "learning_starts": 100, "tau": 0.5, "recipe": False}},
             "agent.tau was 1 and is now 0.5",
         ),
     ],

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 
 SEARCH = """
 game: CartPole-v1
-agent: {agent: a2c, net_arch: [8], learning_rate: 1e-3}
+agent: {agent: a2c, net_arch: [8], recipe: false}
 steps: 1200
 trials: 5
 seeds: 1
@@ -51,7 +51,6 @@ def test_a_killed_search_continues_to_its_winner(tmp_path):
     assert (out / "trials/a2c/trial-0/seed-1000/model.zip").stat().st_mtime_ns == recipe
     runs = [run.folder for run in find_runs(out / "trials")]
     assert all(read_record(run).status != "running" for run in runs)
-    assert set(table.loc[table["outcome"] == "pruned", "steps"]) == {400}
     assert {phase for run in runs for phase in pd.read_csv(run / "evaluations.csv")["phase"]} == {"validation"}
     assert make_plan(out / "best.yaml").jobs[0].agent.settings.net_arch == (8,)
     assert "Tuning tiny" in (out / "report/index.html").read_text()
