@@ -55,7 +55,7 @@ class CompiledPolicy:
         return actions, q_values[np.arange(len(actions)), actions]
 
 
-class _Claims(dict[torch.Tensor, int]):
+class _WriterCounts(dict[torch.Tensor, int]):
     """Stands in for the gradients, and counts the layers that would write each."""
 
     def get(self, parameter: torch.Tensor, default: Any = None) -> Any:
@@ -79,11 +79,11 @@ class FastPath:
     @classmethod
     def of(cls, policy: Any) -> Self | None:
         learner, target = _networks_of(policy)
-        claims = _Claims()
-        if not CompiledPolicy.of(policy, claims) or (target and not compiled(target)):
+        writers = _WriterCounts()
+        if not CompiledPolicy.of(policy, writers) or (target and not compiled(target)):
             return None
         weights = list(learner.parameters())
-        each_has_one_layer = claims == dict.fromkeys(weights, 1)  # none is tied, and none is an extra head's
+        each_has_one_layer = writers == dict.fromkeys(weights, 1)  # none is tied, and none is an extra head's
         return cls(policy) if each_has_one_layer and descent.covers(policy.optimizer, weights) else None
 
     def _signs(self, policy: Any) -> tuple[Any, ...]:
