@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
+from arcadelab.agents import q_settings, rollout_settings
 from arcadelab.agents import settings as agents
 from arcadelab.agents import stock_settings as stock
 from arcadelab.envs.pixels.settings import PixelSettings
@@ -35,17 +36,21 @@ SECTIONS: list[tuple[str, type[BaseModel], type[BaseModel] | None]] = [
     ("Normalization", agents.Normalization, None),
     ("An SB3 class, or `zoo`", stock.ClassSettings, agents.TrainedSettings),
     ("Every built-in agent that learns", agents.LearnerSettings, agents.TrainedSettings),
-    ("The DQN family, `qrdqn` and `pqn`", agents.EpsilonGreedySettings, agents.LearnerSettings),
-    ("The DQN family and `qrdqn`", agents.ReplaySettings, agents.EpsilonGreedySettings),
-    ("`dqn`, `ddqn`, `dueling-ddqn`, `per-ddqn`", agents.DQNSettings, agents.ReplaySettings),
-    ("`qrdqn`", agents.QRDQNSettings, agents.ReplaySettings),
-    ("`pqn`", agents.PQNSettings, agents.EpsilonGreedySettings),
-    ("The PPO family, `a2c` and `trpo`", agents.RolloutSettings, agents.LearnerSettings),
-    ("The PPO family and `a2c`", agents.ActorCriticSettings, agents.RolloutSettings),
-    ("`ppo`, `maskable-ppo`, `recurrent-ppo`", agents.PPOSettings, agents.ActorCriticSettings),
-    ("`recurrent-ppo`", stock.RecurrentPPOSettings, agents.PPOSettings),
-    ("`a2c`", agents.A2CSettings, agents.ActorCriticSettings),
-    ("`trpo`", stock.TRPOSettings, agents.RolloutSettings),
+    ("The DQN family, `qrdqn` and `pqn`", q_settings.EpsilonGreedySettings, agents.LearnerSettings),
+    ("The DQN family and `qrdqn`", q_settings.SwitchSettings, q_settings.EpsilonGreedySettings),
+    ("`dqn`, `ddqn`, `dueling-ddqn`, `per-ddqn`, `rainbow`", q_settings.DQNSettings, q_settings.SwitchSettings),
+    ("`qrdqn`", q_settings.QRDQNSettings, q_settings.SwitchSettings),
+    ("`pqn`", q_settings.PQNSettings, q_settings.EpsilonGreedySettings),
+    ("The PPO family, `a2c` and `trpo`", rollout_settings.RolloutSettings, agents.LearnerSettings),
+    ("The PPO family and `a2c`", rollout_settings.ActorCriticSettings, rollout_settings.RolloutSettings),
+    (
+        "`ppo`, `maskable-ppo`, `recurrent-ppo`",
+        rollout_settings.PPOSettings,
+        rollout_settings.ActorCriticSettings,
+    ),
+    ("`recurrent-ppo`", stock.RecurrentPPOSettings, rollout_settings.PPOSettings),
+    ("`a2c`", rollout_settings.A2CSettings, rollout_settings.ActorCriticSettings),
+    ("`trpo`", stock.TRPOSettings, rollout_settings.RolloutSettings),
     ("`sac`, `td3`, `tqc`, `crossq`", stock.ContinuousSettings, agents.LearnerSettings),
     ("`sac` and `tqc`", stock.SACSettings, stock.ContinuousSettings),
     ("`tqc`", stock.TQCSettings, stock.SACSettings),

@@ -29,6 +29,9 @@ SWITCHES = [
         (DQN, REPLAY | {"loss": "squared", "tau": 0.3, "target_update_interval": 4}),
         (QRDQN, REPLAY | {"n_steps": 1}),
         (QRDQN, REPLAY | {"n_steps": 3}),
+        (QRDQN, REPLAY | {"double": True, "dueling": True, "prioritized": True}),
+        (DQN, REPLAY | {"categorical": True}),
+        (DQN, REPLAY | {"categorical": True, "double": True, "dueling": True, "prioritized": True, "n_steps": 3}),
         (PQN, {"q_lambda": 0.0, "n_epochs": 2}),
         (PQN, {"q_lambda": 0.9, "n_epochs": 2, "dueling": True}),
         (PPO, {"n_epochs": 2, "n_steps": 4}),
@@ -52,7 +55,7 @@ def built(name, env, **changes):
 QUICK = {"net_arch": (16,), "learning_rate": 0.02, "gamma": 0.3, "batch_size": 32, "n_epochs": 2, "n_steps": 4}
 
 
-@pytest.mark.parametrize("name", ["dqn", "ddqn", "dueling-ddqn", "per-ddqn", "qrdqn", "pqn", "ppo", "a2c"])
+@pytest.mark.parametrize("name", ["dqn", "ddqn", "dueling-ddqn", "per-ddqn", "rainbow", "qrdqn", "pqn", "ppo", "a2c"])
 def test_each_agent_learns_the_identity_and_its_weights_fit_a_rebuilt_policy(name):
     agent, rebuilt = built(name, many(Identity, 8), **QUICK | {"learning_starts": 64, "target_update_interval": 64})
     assert agent.predict(STATES, deterministic=True)[0].tolist() != [0, 1, 2]

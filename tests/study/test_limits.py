@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arcadelab.agents.settings import DQNSettings
+from arcadelab.agents.q_settings import DQNSettings
 from arcadelab.errors import InputError
 from arcadelab.study.overrides import parse_override
 from arcadelab.study.plan import make_plan

@@ -170,6 +170,9 @@ def test_awkward_names_stay_inside_the_output_folder():
         ),
         ("agents: [{agent: dqn, gamma: .nan}]", "gamma: should be"),
         ("agents: [{agent: ppo, buffer_size: 5}]", "buffer_size: ppo would ignore it."),
+        ("agents: [{agent: rainbow, exploration_fraction: 1}]", "would be ignored. It needs noisy: false."),
+        ("agents: [{agent: dqn, n_atoms: 11}]", "n_atoms: would be ignored. It needs categorical: true."),
+        ("agents: [{agent: rainbow, value_range: [1, -1]}]", "put the lower number first"),
         ("agents: [{agent: dqn, priority_beta: 1}]", "priority_beta: would be ignored. It needs prioritized: true."),
         ("agents: [{agent: dqn, vary: {scale_inputs: [true, false]}}]", "scale_inputs: would be ignored."),
         ("agents: [{agent: dqn, games: []}, ppo]", "agent 1: games: "),
@@ -248,7 +251,19 @@ def test_every_built_in_study_is_valid_from_any_folder(path):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_every_agent_has_a_recipe_on_every_game_and_all_share_a_body(game):
-    agents = ["dqn", "ddqn", "dueling-ddqn", "per-ddqn", "qrdqn", "pqn", "ppo", "a2c", "trpo", "recurrent-ppo"]
+    agents = [
+        "dqn",
+        "ddqn",
+        "dueling-ddqn",
+        "per-ddqn",
+        "rainbow",
+        "qrdqn",
+        "pqn",
+        "ppo",
+        "a2c",
+        "trpo",
+        "recurrent-ppo",
+    ]
     with_recipe, without = (
         make_plan({"games": game, "seeds": 1, "agents": [{"agent": name, "recipe": flag} for name in agents]}).jobs
         for flag in (True, False)

@@ -15,7 +15,7 @@ REPLAY = {"n_envs": 2, "learning_starts": 20, "batch_size": 4, "buffer_size": 90
 REPLAY |= {"train_freq": 4}
 ROLLOUT = {"n_envs": 2, "n_steps": 8}
 AGENTS = {
-    **dict.fromkeys(("dqn", "ddqn", "dueling-ddqn", "per-ddqn", "qrdqn"), REPLAY),
+    **dict.fromkeys(("dqn", "ddqn", "dueling-ddqn", "per-ddqn", "rainbow", "qrdqn"), REPLAY),
     **dict.fromkeys(("pqn", "ppo"), ROLLOUT | {"batch_size": 8, "n_epochs": 1}),
     "a2c": ROLLOUT,
 }

@@ -71,7 +71,7 @@ def test_a_troubled_game_fails_its_run_which_later_goes_on(pool, tmp_path, troub
     assert record_of(job.folder)["resumed_at"] == [12]
 
 
-@pytest.mark.parametrize("agent", ["dqn", "per-ddqn", "qrdqn", "pqn", "ppo", "a2c"])
+@pytest.mark.parametrize("agent", ["dqn", "per-ddqn", "rainbow", "qrdqn", "pqn", "ppo", "a2c"])
 def test_a_nan_loss_ends_the_run(pool, tmp_path, agent):
     game = {"game": "toy_envs:Counter-v0", "kwargs": {"trouble": "nan", "trouble_at": 70}}
     job = one_job(tmp_path, game, agent, steps=10**5)

@@ -10,7 +10,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 from torch.nn import functional
 
-from arcadelab.agents.kernels import products, small_cnn
+from arcadelab.agents.kernels import convolutions, products
 from arcadelab.agents.kernels.channels import channels_last
 from arcadelab.agents.task import CONVOLUTIONS
 
@@ -168,25 +168,27 @@ class CnnBody(Body):
         bfloat16: bool = False,
     ) -> None:
         channels, height, width = observation_space.shape
-        convolutions = []
+        layers = []
         for filters, size, stride in CONVOLUTIONS[network]:
-            convolutions.append(nn.Conv2d(channels, filters, size, stride))
+            layers.append(nn.Conv2d(channels, filters, size, stride))
             channels = filters
             height = (height - size) // stride + 1
             width = (width - size) // stride + 1
         super().__init__(observation_space, channels * height * width, net_arch, activation, layer_norm, bfloat16)
-        self.convolutions: Any = nn.ModuleList(convolutions)
-        self.has_own_kernels = network == "small-cnn" and products.SUITS_THIS_CPU
+        self.convolutions: Any = nn.ModuleList(layers)
+        self.has_own_kernels = products.SUITS_THIS_CPU
 
     def encode(self, observations: Tensor, dtype: torch.dtype) -> Tensor:
         suits_the_kernels = observations.is_cpu and observations.dtype == torch.uint8 and dtype == torch.float32
+        weights, biases, strides = (
+            [getattr(layer, name) for layer in self.convolutions] for name in ("weight", "bias", "stride")
+        )
+        weights[0] = weights[0] / 255  # which equals dividing every pixel, and there are far fewer weights
         if self.has_own_kernels and suits_the_kernels:
-            return small_cnn.encode(observations, *self.convolutions)
+            return convolutions.encode(observations, weights, biases, [down for down, _ in strides])
         maps = channels_last(self._as_levels(observations), dtype)
-        for depth, layer in enumerate(self.convolutions):
-            # Dividing the first weights by 255 equals dividing every pixel, and there are far fewer of them.
-            weight = layer.weight / 255 if depth == 0 else layer.weight
-            maps = functional.conv2d(maps, weight.to(dtype), layer.bias.to(dtype), layer.stride).relu_()
+        for weight, bias, stride in zip(weights, biases, strides, strict=True):
+            maps = functional.conv2d(maps, weight.to(dtype), bias.to(dtype), stride).relu_()
         return maps.permute(0, 2, 3, 1).flatten(1)
 
     def _as_levels(self, images: Tensor) -> Tensor:

@@ -2,22 +2,26 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, ClassVar, cast
 
 import numpy as np
 import stable_baselines3 as sb3
 import torch
 from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.common.policies import BasePolicy
-from stable_baselines3.common.type_aliases import GymEnv, Schedule
+from stable_baselines3.common.type_aliases import GymEnv, ReplayBufferSamples, Schedule
 from stable_baselines3.dqn.policies import DQNPolicy
 
 from arcadelab.agents.fast_path import FastPath
 from arcadelab.agents.kernels import gradients
+from arcadelab.agents.noisy import with_noise
 from arcadelab.agents.off_policy import ReplayLearner
-from arcadelab.agents.optimizer import descend, trained_by
-from arcadelab.agents.policies import CnnQPolicy, MultiInputQPolicy, QPolicy
-from arcadelab.agents.updates import Learner, dqn_update
+from arcadelab.agents.optimizer import trained_by
+from arcadelab.agents.policies import CnnQPolicy, MultiInputQPolicy, QNet, QPolicy
+from arcadelab.agents.replay.buffer import reward_unit
+from arcadelab.agents.return_range import ReturnRange
+from arcadelab.agents.updates import Learner, Update, categorical_update, dqn_update
 
 
 class DQN(ReplayLearner, sb3.DQN):
@@ -31,6 +35,11 @@ class DQN(ReplayLearner, sb3.DQN):
     :param priority_alpha: Exponent of the priorities; 0 is uniform
     :param priority_beta: Exponent of the importance weights at the start. It rises linearly to 1
     :param loss: "huber" or "squared"
+    :param categorical: Estimate each return's distribution over evenly spaced atoms, whose loss replaces `loss`
+    :param n_atoms: How many
+    :param value_range: The lowest and highest atom. Without it, they follow the returns that the games have given
+    :param noisy: Explore by learned noise on the dense layers' weights, in place of epsilon
+    :param noisy_sigma: Its size at the start, which each layer divides by the root of its number of inputs
     :param epsilon_schedule: "linear", "exponential-step", "exponential-episode" or "adaptive"
     :param epsilon_decay: Epsilon's factor per step, episode or window. Without it, `exploration_fraction` decides
     :param epsilon_window: Episodes that "adaptive" averages over
@@ -80,6 +89,11 @@ class DQN(ReplayLearner, sb3.DQN):
         priority_alpha: float = 0.6,
         priority_beta: float = 0.4,
         loss: str = "huber",
+        categorical: bool = False,
+        n_atoms: int = 51,
+        value_range: tuple[float, float] | None = None,
+        noisy: bool = False,
+        noisy_sigma: float = 0.5,
         epsilon_schedule: str = "linear",
         epsilon_decay: float | None = None,
         epsilon_window: int = 50,
@@ -89,10 +103,13 @@ class DQN(ReplayLearner, sb3.DQN):
     ) -> None:
         if loss not in ("huber", "squared"):
             raise ValueError(f"loss must be 'huber' or 'squared', not {loss!r}")
-        if prioritized and replay_buffer_class:
-            raise ValueError("prioritized replay needs the built-in buffer; leave replay_buffer_class out")
-        if dueling:
-            policy_kwargs = {**(policy_kwargs or {}), "dueling": True}
+        if categorical and (n_atoms < 2 or (value_range and value_range[0] >= value_range[1])):
+            raise ValueError("a categorical head needs 2 atoms or more, and a value_range with the lower end first")
+        head = {"dueling": dueling, "n_atoms": categorical and n_atoms, "noisy_sigma": noisy and noisy_sigma}
+        policy_kwargs = (policy_kwargs or {}) | {name: value for name, value in head.items() if value}
+        if noisy:
+            exploration_initial_eps = exploration_final_eps = 0.0
+            epsilon_schedule = "linear"
         if max_grad_norm is None:
             max_grad_norm = math.inf  # SB3's own DQN, which may load this one, always clips
         self.double = double
@@ -100,6 +117,9 @@ class DQN(ReplayLearner, sb3.DQN):
         self.priority_alpha = priority_alpha
         self.priority_beta = priority_beta
         self.loss = loss
+        self.categorical = categorical
+        self.value_range = value_range
+        self.noisy = noisy
         self.epsilon_schedule = epsilon_schedule
         self.epsilon_decay = epsilon_decay
         self.epsilon_window = epsilon_window
@@ -135,45 +155,60 @@ class DQN(ReplayLearner, sb3.DQN):
             _init_setup_model=_init_setup_model,
         )
 
-    def _replay_options(self) -> dict[str, Any]:
-        options = super()._replay_options()
-        if self.prioritized:
-            options["priority_alpha"] = self.priority_alpha
-        return options
+    def _setup_model(self) -> None:
+        super()._setup_model()
+        earlier = getattr(self, "_returns", None)  # `load` brings one
+        self._returns: ReturnRange = ReturnRange(self.n_envs)
+        if earlier:
+            self._returns.lowest, self._returns.highest = earlier.lowest, earlier.highest
+        if self.categorical:
+            self._place_atoms()
 
-    def train(self, gradient_steps: int, batch_size: int = 100) -> None:
-        self._update_learning_rate(self.policy.optimizer)
-        fast, losses = self.fast_path() if type(self)._update is DQN._update else None, []
-        for _ in range(gradient_steps):
-            loss, errors, slots = self._update_compiled(fast, batch_size) if fast else self._update(batch_size)
-            if self.prioritized:
-                self.replay_buffer.update_priorities(slots, errors)
-            losses.append(loss)
-        self._log_updates(losses)
+    def _place_atoms(self) -> None:
+        ends = self.value_range or self._returns.ends(reward_unit(self._vec_normalize_env))
+        for network in (self.q_net, self.q_net_target):
+            atoms = cast(QNet, network).atoms
+            torch.linspace(*ends, len(atoms), out=atoms)
 
-    @property
-    def _beta(self) -> float:
-        return 1 - (1 - self.priority_beta) * self._current_progress_remaining
+    def _store_transition(
+        self, replay_buffer: Any, buffer_action: Any, new_obs: Any, reward: np.ndarray, dones: np.ndarray, infos: Any
+    ) -> None:
+        super()._store_transition(replay_buffer, buffer_action, new_obs, reward, dones, infos)
+        if self.categorical:
+            env = self._vec_normalize_env
+            self._returns.add(reward if env is None else env.get_original_reward(), dones, self.gamma)
 
-    def _update(self, batch_size: int) -> tuple[float, np.ndarray, np.ndarray | None]:
-        """The loss, each error and, with priorities, the batch's slots in the replay."""
-        self.policy.set_training_mode(True)
-        if self.prioritized:
-            batch, slots, weights = self.replay_buffer.sample_by_priority(
-                batch_size, self._beta, self._vec_normalize_env
-            )
-        else:
-            batch, slots, weights = self.replay_buffer.sample(batch_size, self._vec_normalize_env), None, None
+    def _noise(self) -> AbstractContextManager[None]:
+        return with_noise(self.policy) if self.noisy else nullcontext()
+
+    def _greedy_actions(self, observations: Any) -> np.ndarray:
+        with self._noise():
+            return super()._greedy_actions(observations)
+
+    def _learn_from_a_batch(self, batch_size: int, fast: FastPath | None) -> float:
+        if self.categorical:
+            self._place_atoms()
+        with self._noise():
+            return super()._learn_from_a_batch(batch_size, fast)
+
+    def _update(self, batch: ReplayBufferSamples, weights: torch.Tensor | None) -> Update:
         online = Learner(self.q_net, trained_by(self.policy.optimizer))
-        update = dqn_update(batch, online, self.q_net_target, self.gamma, self.double, self.loss, weights)
-        descend(self.policy.optimizer, update.gradients, self.max_grad_norm)
-        return update.loss.item(), update.errors.flatten().cpu().numpy(), slots
+        if self.categorical:
+            return categorical_update(batch, online, self.q_net_target, self.gamma, self.double, weights)
+        return dqn_update(batch, online, self.q_net_target, self.gamma, self.double, self.loss, weights)
 
-    def _update_compiled(self, fast: FastPath, batch_size: int) -> tuple[float, np.ndarray, np.ndarray | None]:
-        if self.prioritized:
-            batch, slots, weights = self.replay_buffer.draw_by_priority(batch_size, self._beta, self._vec_normalize_env)
-        else:
-            batch, slots, weights = self.replay_buffer.draw(batch_size, self._vec_normalize_env), None, None
-        loss, errors = gradients.of_dqn(batch, fast.network, fast.target, self.double, self.loss, weights)
-        fast.descent.step(self.max_grad_norm)
-        return loss, errors, slots
+    def _update_compiled(
+        self, fast: FastPath, batch: ReplayBufferSamples, weights: np.ndarray | None
+    ) -> tuple[float, np.ndarray]:
+        if self.categorical:
+            atoms = cast(QNet, self.q_net).atoms.numpy()
+            return gradients.of_categorical(batch, fast.network, fast.target, atoms, self.double, weights)
+        return gradients.of_dqn(batch, fast.network, fast.target, self.double, self.loss, weights)
+
+    def state_dict(self) -> dict[str, Any]:
+        return super().state_dict() | ({"returns": self._returns.state_dict()} if self.categorical else {})
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        super().load_state_dict(state)
+        if self.categorical:
+            self._returns.load_state_dict(state["returns"])

@@ -31,6 +31,7 @@ class CompiledPolicy:
         self.network = network
         self.distribution: Any = distribution_of(policy, gradients) if isinstance(policy, ActorCritic) else None
         self._n_quantiles = getattr(policy, "n_quantiles", None)
+        self._atoms = getattr(_networks_of(policy)[0], "atoms", None)
 
     @classmethod
     def of(cls, policy: Any, gradients: Gradients | None = None) -> Self | None:
@@ -39,6 +40,8 @@ class CompiledPolicy:
 
     def q_values(self, observations: np.ndarray) -> np.ndarray:
         outputs = self.network.forward(observations)
+        if self._atoms is not None:
+            return q_losses.expected_values(outputs, self._atoms.numpy())
         if self._n_quantiles is None:
             return outputs
         return q_losses.mean_quantiles(outputs.reshape(len(outputs), self._n_quantiles, -1))

@@ -1,4 +1,4 @@
-"""What DQN and QR-DQN share: our replay and our exploration inside SB3's off-policy loop."""
+"""What DQN and QR-DQN share: our replay, priorities and exploration inside SB3's off-policy loop."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -8,15 +8,18 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
-from stable_baselines3.common.type_aliases import RolloutReturn, TrainFreq
+from stable_baselines3.common.type_aliases import ReplayBufferSamples, RolloutReturn, TrainFreq
 from stable_baselines3.common.utils import obs_as_tensor
 
+from arcadelab.agents.classes import is_from_a_library
 from arcadelab.agents.exploration import Explorer, count_episodes, epsilon_of, warn_of_unreported_episodes
 from arcadelab.agents.fast_path import Compiling, FastPath
+from arcadelab.agents.optimizer import descend
 from arcadelab.agents.replay.buffer import Replay
 from arcadelab.agents.resumable import Resumable
 from arcadelab.agents.schedules import Epsilon
 from arcadelab.agents.stock import within_budget
+from arcadelab.agents.updates import Update
 
 
 class ReplayLearner(Resumable, Compiling, OffPolicyAlgorithm):
@@ -33,12 +36,17 @@ class ReplayLearner(Resumable, Compiling, OffPolicyAlgorithm):
     epsilon_window: int
     random_action_weights: Sequence[float] | None
     longest_random_run: int
+    max_grad_norm: Any
+    prioritized: bool
+    priority_alpha: float
+    priority_beta: float
     _plain_state = (*Resumable._plain_state, "_n_calls")
 
     def _replay_options(self) -> dict[str, Any]:
         return {
             "n_steps": self.n_steps,
             "gamma": self.gamma,
+            "priority_alpha": self.priority_alpha if self.prioritized else None,
             "channels_per_frame": self.channels_per_frame,
             "seed": None if self.seed is None else [self.seed, 1],
             **self.replay_buffer_kwargs,
@@ -47,6 +55,8 @@ class ReplayLearner(Resumable, Compiling, OffPolicyAlgorithm):
     def _setup_model(self) -> None:
         if self.replay_buffer_class is None:
             self._setup_model_with_our_replay()
+        elif self.prioritized:
+            raise ValueError("prioritized replay needs the built-in buffer; leave replay_buffer_class out")
         else:
             super()._setup_model()
         self._epsilon: Epsilon = epsilon_of(self, history=getattr(self, "_epsilon", None))  # `load` brings one
@@ -93,6 +103,40 @@ class ReplayLearner(Resumable, Compiling, OffPolicyAlgorithm):
         # SB3's updates use the agent's own names for the networks, such as `q_net_target`, which may be given others.
         are_the_policys = all(vars(self).get(name, each) is each for name, each in self.policy._modules.items())
         return super().fast_path() if are_the_policys and type(self.replay_buffer) is Replay else None
+
+    def _update(self, batch: ReplayBufferSamples, weights: torch.Tensor | None) -> Update:
+        raise NotImplementedError
+
+    def _update_compiled(
+        self, fast: FastPath, batch: ReplayBufferSamples, weights: np.ndarray | None
+    ) -> tuple[float, np.ndarray]:
+        """As `_update`. It writes the gradients, and returns the loss and the errors."""
+        raise NotImplementedError
+
+    def train(self, gradient_steps: int, batch_size: int = 100) -> None:
+        self._update_learning_rate(self.policy.optimizer)
+        fast = self.fast_path() if is_from_a_library(type(self)._update) else None
+        self._log_updates([self._learn_from_a_batch(batch_size, fast) for _ in range(gradient_steps)])
+
+    def _learn_from_a_batch(self, batch_size: int, fast: FastPath | None) -> float:
+        replay, env, weights = self.replay_buffer, self._vec_normalize_env, None
+        if self.prioritized:
+            beta = 1 - (1 - self.priority_beta) * self._current_progress_remaining
+            draw = replay.draw_by_priority if fast else replay.sample_by_priority
+            batch, slots, weights = draw(batch_size, beta, env)
+        else:
+            batch = (replay.draw if fast else replay.sample)(batch_size, env)
+        if fast:
+            loss, errors = self._update_compiled(fast, batch, weights)
+            fast.descent.step(self.max_grad_norm)
+        else:
+            self.policy.set_training_mode(True)
+            update = self._update(batch, weights)
+            descend(self.policy.optimizer, update.gradients, self.max_grad_norm)
+            loss, errors = update.loss.item(), update.errors.flatten().cpu().numpy()
+        if self.prioritized:
+            replay.update_priorities(slots, errors)
+        return loss
 
     def _log_updates(self, losses: list[float]) -> None:
         self._n_updates += len(losses)

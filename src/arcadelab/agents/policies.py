@@ -18,8 +18,9 @@ from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 from torch import Tensor, nn
 
 from arcadelab.agents.bodies import Body
+from arcadelab.agents.noisy import make_noisy
 from arcadelab.agents.optimizer import FusedAdam
-from arcadelab.agents.rules import dueling_q
+from arcadelab.agents.rules import dueling_q, expected_values
 
 _TEST_EPSILON = 0.01  # enough to leave a wall or a loop, and too little to spoil good play
 
@@ -37,6 +38,14 @@ def _choose(q_values: Tensor, deterministic: bool) -> tuple[Tensor, Tensor]:
         return actions, values
     actions = with_test_noise(actions, q_values.shape[1])
     return actions, q_values.gather(1, actions[:, None]).flatten()
+
+
+def _head_outputs(features: Tensor, head: nn.Module, value_head: nn.Module | None, shape: tuple[int, ...]) -> Tensor:
+    """`shape` is that of what one action gets."""
+    outputs: Tensor = head.forward(features).view(len(features), *shape, -1)
+    if value_head is None:
+        return outputs
+    return dueling_q(value_head.forward(features).view(len(features), *shape, 1), outputs)
 
 
 class RawInputs(BasePolicy):
@@ -57,6 +66,8 @@ class RawInputs(BasePolicy):
 
 
 class QNet(QNetwork, RawInputs):
+    atoms: Tensor  # the returns to which a categorical head gives probabilities
+
     def __init__(
         self,
         observation_space: spaces.Space[Any],
@@ -68,11 +79,14 @@ class QNet(QNetwork, RawInputs):
         normalize_images: bool = True,
         dueling: bool = False,
         layer_norm: bool = False,
+        n_atoms: int | None = None,
+        noisy_sigma: float | None = None,
     ) -> None:
         super().__init__(
             observation_space, action_space, features_extractor, features_dim, net_arch, activation_fn, normalize_images
         )
-        self._switches = {"dueling": dueling, "layer_norm": layer_norm}
+        self._switches = {"dueling": dueling, "layer_norm": layer_norm, "n_atoms": n_atoms, "noisy_sigma": noisy_sigma}
+        self.n_atoms = n_atoms
         normalize: list[type[nn.Module]] = [nn.LayerNorm] if layer_norm else []
 
         def stream(outputs: int) -> nn.Sequential:
@@ -81,13 +95,25 @@ class QNet(QNetwork, RawInputs):
             )
             return nn.Sequential(*layers)
 
-        self.q_net = stream(int(self.action_space.n))
-        self.value_net = stream(1) if dueling else None
+        self.q_net = stream(int(self.action_space.n) * (n_atoms or 1))
+        self.value_net = stream(n_atoms or 1) if dueling else None
+        if n_atoms:
+            self.register_buffer("atoms", torch.linspace(-1, 1, n_atoms))
+        if noisy_sigma:
+            of_the_body = features_extractor.dense if isinstance(features_extractor, Body) else None
+            for layers in filter(None, (of_the_body, self.q_net, self.value_net)):
+                make_noisy(layers, noisy_sigma)
+
+    def _outputs(self, obs: PyTorchObs, *shape: int) -> Tensor:
+        features = self.extract_features(obs, self.features_extractor)
+        return _head_outputs(features, self.q_net, self.value_net, shape)
+
+    def log_probabilities(self, obs: PyTorchObs) -> Tensor:
+        """Of a categorical head: batch x atoms x actions."""
+        return self._outputs(obs, len(self.atoms)).log_softmax(dim=1)
 
     def forward(self, obs: PyTorchObs) -> Tensor:
-        features = self.extract_features(obs, self.features_extractor)
-        q_values: Tensor = self.q_net.forward(features)
-        return q_values if self.value_net is None else dueling_q(self.value_net.forward(features), q_values)
+        return expected_values(self.log_probabilities(obs), self.atoms) if self.n_atoms else self._outputs(obs)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return super()._get_constructor_parameters() | self._switches
@@ -98,6 +124,8 @@ class QPolicy(DQNPolicy):
 
     :param dueling: Estimate a state's value and each action's advantage
     :param layer_norm: LayerNorm in the layers of `net_arch`
+    :param n_atoms: Estimate the probabilities of this many returns, in place of their mean
+    :param noisy_sigma: Put learned noise, at first of this size, on `net_arch`, the head and our bodies' dense layers
     """
 
     default_extractor: ClassVar[type[BaseFeaturesExtractor]] = FlattenExtractor
@@ -117,10 +145,13 @@ class QPolicy(DQNPolicy):
         optimizer_kwargs: dict[str, Any] | None = None,
         dueling: bool = False,
         layer_norm: bool | None = None,
+        n_atoms: int | None = None,
+        noisy_sigma: float | None = None,
     ) -> None:
         if layer_norm is None:
             layer_norm = self.default_layer_norm
         self._switches: dict[str, Any] = {"dueling": dueling, "layer_norm": layer_norm}
+        self._switches |= {"n_atoms": n_atoms, "noisy_sigma": noisy_sigma}
         super().__init__(
             observation_space,
             action_space,
@@ -163,12 +194,33 @@ class OnlineQPolicy(QPolicy):
 
 
 class QuantileNet(QuantileNetwork, RawInputs):
-    pass
+    def __init__(self, dueling: bool = False, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.value_net = None
+        if dueling:
+            layers = create_mlp(self.features_dim, self.n_quantiles, self.net_arch, self.activation_fn)
+            self.value_net = nn.Sequential(*layers)
+
+    def forward(self, obs: PyTorchObs) -> Tensor:
+        features = self.extract_features(obs, self.features_extractor)
+        return _head_outputs(features, self.quantile_net, self.value_net, (self.n_quantiles,))
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        return super()._get_constructor_parameters() | {"dueling": self.value_net is not None}
 
 
 class QuantilePolicy(QRDQNPolicy):
+    """sb3-contrib's QR-DQN policy, with its arguments and `dueling`."""
+
+    def __init__(self, *args: Any, dueling: bool = False, **kwargs: Any) -> None:
+        self._dueling = dueling
+        super().__init__(*args, **kwargs)
+
     def make_quantile_net(self) -> QuantileNet:
-        return QuantileNet(**self._update_features_extractor(self.net_args)).to(self.device)
+        return QuantileNet(self._dueling, **self._update_features_extractor(self.net_args)).to(self.device)
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        return super()._get_constructor_parameters() | {"dueling": self._dueling}
 
     def act(self, observations: Tensor, deterministic: bool) -> tuple[Tensor, Tensor]:
         return _choose(self.quantile_net.forward(observations).mean(dim=1), deterministic)

@@ -3,32 +3,41 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+import numpy as np
 import sb3_contrib
 import torch
 from sb3_contrib.qrdqn.policies import CnnPolicy, MultiInputPolicy, QRDQNPolicy
 from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.common.policies import BasePolicy
-from stable_baselines3.common.type_aliases import GymEnv, Schedule
+from stable_baselines3.common.type_aliases import GymEnv, ReplayBufferSamples, Schedule
 
+from arcadelab.agents.fast_path import FastPath
 from arcadelab.agents.kernels import gradients
 from arcadelab.agents.off_policy import ReplayLearner
+from arcadelab.agents.optimizer import trained_by
 from arcadelab.agents.policies import QuantilePolicy
+from arcadelab.agents.updates import Learner, Update, quantile_update
 
 
-class CnnQuantilePolicy(CnnPolicy, QuantilePolicy):
+class CnnQuantilePolicy(QuantilePolicy, CnnPolicy):
     pass
 
 
-class MultiInputQuantilePolicy(MultiInputPolicy, QuantilePolicy):
+class MultiInputQuantilePolicy(QuantilePolicy, MultiInputPolicy):
     pass
 
 
 class QRDQN(ReplayLearner, sb3_contrib.QRDQN):
     """Dabney et al. (2018), "Distributional Reinforcement Learning with Quantile Regression".
 
-    The update, and the arguments up to `device`, are those of sb3-contrib's QRDQN.
+    The arguments up to `device` are those of sb3-contrib's QRDQN, and with no switch on, so is the update.
 
     :param n_quantiles: Quantiles per action. Without it, those of `policy_kwargs`, or 200
+    :param double: The online network picks the next action and the target network values it
+    :param dueling: Estimate each quantile as a state's value and each action's advantage
+    :param prioritized: Replay transitions in proportion to their last loss
+    :param priority_alpha: Exponent of the priorities; 0 is uniform
+    :param priority_beta: Exponent of the importance weights at the start. It rises linearly to 1
     :param epsilon_schedule: "linear", "exponential-step", "exponential-episode" or "adaptive"
     :param epsilon_decay: Epsilon's factor per step, episode or window. Without it, `exploration_fraction` decides
     :param epsilon_window: Episodes that "adaptive" averages over
@@ -73,6 +82,11 @@ class QRDQN(ReplayLearner, sb3_contrib.QRDQN):
         _init_setup_model: bool = True,
         *,
         n_quantiles: int | None = None,
+        double: bool = False,
+        dueling: bool = False,
+        prioritized: bool = False,
+        priority_alpha: float = 0.6,
+        priority_beta: float = 0.4,
         epsilon_schedule: str = "linear",
         epsilon_decay: float | None = None,
         epsilon_window: int = 50,
@@ -83,6 +97,12 @@ class QRDQN(ReplayLearner, sb3_contrib.QRDQN):
         policy_kwargs = dict(policy_kwargs or {})  # a copy, since sb3-contrib writes into it
         if n_quantiles is not None:
             policy_kwargs["n_quantiles"] = n_quantiles
+        if dueling:
+            policy_kwargs["dueling"] = True
+        self.double = double
+        self.prioritized = prioritized
+        self.priority_alpha = priority_alpha
+        self.priority_beta = priority_beta
         self.epsilon_schedule = epsilon_schedule
         self.epsilon_decay = epsilon_decay
         self.epsilon_window = epsilon_window
@@ -118,14 +138,11 @@ class QRDQN(ReplayLearner, sb3_contrib.QRDQN):
             _init_setup_model=_init_setup_model,
         )
 
-    def train(self, gradient_steps: int, batch_size: int = 100) -> None:
-        fast, losses = self.fast_path(), []
-        if not fast:
-            super().train(gradient_steps, batch_size)
-            return
-        self._update_learning_rate(self.policy.optimizer)
-        for _ in range(gradient_steps):
-            batch = self.replay_buffer.draw(batch_size, self._vec_normalize_env)
-            losses.append(gradients.of_qrdqn(batch, fast.network, fast.target, self.n_quantiles))
-            fast.descent.step(self.max_grad_norm)
-        self._log_updates(losses)
+    def _update(self, batch: ReplayBufferSamples, weights: torch.Tensor | None) -> Update:
+        online = Learner(self.quantile_net, trained_by(self.policy.optimizer))
+        return quantile_update(batch, online, self.quantile_net_target, self.gamma, self.double, weights)
+
+    def _update_compiled(
+        self, fast: FastPath, batch: ReplayBufferSamples, weights: np.ndarray | None
+    ) -> tuple[float, np.ndarray]:
+        return gradients.of_qrdqn(batch, fast.network, fast.target, self.n_quantiles, self.double, weights)

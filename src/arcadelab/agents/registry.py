@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from arcadelab.agents import settings, stock_settings
+from arcadelab.agents import q_settings, rollout_settings, settings, stock_settings
 from arcadelab.agents.classes import is_harmless, references_in
 
 
@@ -16,18 +16,23 @@ class AgentKind(NamedTuple):
 
 AGENTS = {
     "random": AgentKind(settings.RandomSettings, {}, "Uniformly random actions: the baseline"),
-    "dqn": AgentKind(settings.DQNSettings, {}, "Deep Q-learning with replay and a target network"),
-    "ddqn": AgentKind(settings.DQNSettings, {"double": True}, "Double DQN"),
+    "dqn": AgentKind(q_settings.DQNSettings, {}, "Deep Q-learning with replay and a target network"),
+    "ddqn": AgentKind(q_settings.DQNSettings, {"double": True}, "Double DQN"),
     "dueling-ddqn": AgentKind(
-        settings.DQNSettings, {"double": True, "dueling": True}, "Double DQN with a dueling head"
+        q_settings.DQNSettings, {"double": True, "dueling": True}, "Double DQN with a dueling head"
     ),
     "per-ddqn": AgentKind(
-        settings.DQNSettings, {"double": True, "prioritized": True}, "Double DQN, prioritized replay"
+        q_settings.DQNSettings, {"double": True, "prioritized": True}, "Double DQN, prioritized replay"
     ),
-    "qrdqn": AgentKind(settings.QRDQNSettings, {}, "Quantile regression DQN"),
-    "pqn": AgentKind(settings.PQNSettings, {}, "Q(lambda) on parallel games, with no replay and no target network"),
-    "ppo": AgentKind(settings.PPOSettings, {}, "Proximal policy optimization"),
-    "a2c": AgentKind(settings.A2CSettings, {}, "Advantage actor-critic"),
+    "rainbow": AgentKind(
+        q_settings.DQNSettings,
+        dict.fromkeys(("double", "dueling", "prioritized", "categorical", "noisy"), True),
+        "DQN with all of its switches: also a categorical head and noisy layers",
+    ),
+    "qrdqn": AgentKind(q_settings.QRDQNSettings, {}, "Quantile regression DQN"),
+    "pqn": AgentKind(q_settings.PQNSettings, {}, "Q(lambda) on parallel games, with no replay and no target network"),
+    "ppo": AgentKind(rollout_settings.PPOSettings, {}, "Proximal policy optimization"),
+    "a2c": AgentKind(rollout_settings.A2CSettings, {}, "Advantage actor-critic"),
     "trpo": AgentKind(stock_settings.TRPOSettings, {}, "Trust region policy optimization"),
     "recurrent-ppo": AgentKind(stock_settings.RecurrentPPOSettings, {}, "PPO with an LSTM, for games that need memory"),
     "maskable-ppo": AgentKind(stock_settings.MaskablePPOSettings, {}, "PPO that plays only legal moves"),

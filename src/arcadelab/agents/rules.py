@@ -1,4 +1,4 @@
-"""The learning rules, as pure functions. Q-values are batch x actions."""
+"""The learning rules, as pure functions. Q-values are batch x actions, and distributions batch x atoms x actions."""
 
 import numpy as np
 import torch
@@ -8,7 +8,7 @@ from torch.nn import functional
 
 def dueling_q(value: Tensor, advantages: Tensor) -> Tensor:
     """Wang et al. (2016), "Dueling Network Architectures for Deep Reinforcement Learning", equation 9."""
-    return value + advantages - advantages.mean(dim=1, keepdim=True)
+    return value + advantages - advantages.mean(dim=-1, keepdim=True)
 
 
 def q_target(rewards: Tensor, discounts: Tensor, selecting_q: Tensor, valuing_q: Tensor) -> Tensor:
@@ -28,6 +28,50 @@ def td_loss(q: Tensor, targets: Tensor, kind: str, weights: Tensor | None = None
     if weights is None:
         return loss(q, targets)
     return torch.mean(weights * loss(q, targets, reduction="none"))
+
+
+def of_actions(distributions: Tensor, actions: Tensor) -> Tensor:
+    """Batch x atoms, from an action for each sample."""
+    return distributions.take_along_dim(actions.reshape(-1, 1, 1), dim=2).squeeze(2)
+
+
+def expected_values(log_probabilities: Tensor, atoms: Tensor) -> Tensor:
+    return atoms @ log_probabilities.exp()
+
+
+def categorical_target(rewards: Tensor, discounts: Tensor, probabilities: Tensor, atoms: Tensor) -> Tensor:
+    """Each atom moves by the Bellman update, and its probability is shared between the two that it then lies between.
+
+    Bellemare et al. (2017), "A Distributional Perspective on Reinforcement Learning", algorithm 1.
+    """
+    last = len(atoms) - 1
+    places = ((rewards + discounts * atoms - atoms[0]) / (atoms[-1] - atoms[0]) * last).clamp(0, last)
+    below = places.nan_to_num().floor().clamp(max=last - 1).long()  # a NaN shows in the loss, and is no index
+    shares_above = probabilities * (places - below)
+    target = torch.zeros_like(probabilities).scatter_add_(1, below, probabilities - shares_above)
+    return target.scatter_add_(1, below + 1, shares_above)
+
+
+def divergences(log_probabilities: Tensor, targets: Tensor) -> Tensor:
+    """Kullback and Leibler's, for each sample. It is Rainbow's loss and its priority (Hessel et al., 2018)."""
+    assert log_probabilities.shape == targets.shape
+    return (torch.xlogy(targets, targets) - targets * log_probabilities).sum(dim=1)
+
+
+def quantile_losses(quantiles: Tensor, targets: Tensor) -> Tensor:
+    """For each sample: summed over the quantiles, and averaged over their targets.
+
+    Dabney et al. (2018), "Distributional Reinforcement Learning with Quantile Regression", equation 10.
+    """
+    count = quantiles.shape[1]
+    levels = (torch.arange(count, device=quantiles.device)[:, None] + 0.5) / count
+    errors = targets[:, None, :] - quantiles[:, :, None]
+    huber = functional.smooth_l1_loss(errors, torch.zeros_like(errors), reduction="none")
+    return (torch.where(errors < 0, 1 - levels, levels) * huber).sum(dim=1).mean(dim=1)
+
+
+def signed_root(values: Tensor) -> Tensor:
+    return values.sign() * values.abs().sqrt()
 
 
 def importance_weights(priorities: np.ndarray, beta: float) -> np.ndarray:

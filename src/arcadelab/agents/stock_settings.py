@@ -7,14 +7,13 @@ from pydantic import Field
 
 from arcadelab.agents.classes import defaults_of, parameters_of, takes_masks
 from arcadelab.agents.needs import Footprint, Network
+from arcadelab.agents.rollout_settings import PPOSettings, RolloutSettings
 from arcadelab.agents.settings import (
     OWN_NETWORK,
     Batch,
     CodeSettings,
     Environments,
     LearnerSettings,
-    PPOSettings,
-    RolloutSettings,
     TrainedSettings,
     Width,
 )

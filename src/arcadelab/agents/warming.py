@@ -11,11 +11,12 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 from arcadelab.agents.actor_critic import A2C, PPO
 from arcadelab.agents.bodies import SetBody
 from arcadelab.agents.dqn import DQN
-from arcadelab.agents.kernels import small_cnn
+from arcadelab.agents.kernels import convolutions, sparse_layer
 from arcadelab.agents.kernels.channels import channels_last
 from arcadelab.agents.kernels.lanes import LANES
 from arcadelab.agents.kernels.running_statistics import CompiledNormalize
 from arcadelab.agents.qrdqn import QRDQN
+from arcadelab.agents.task import CONVOLUTIONS
 
 
 class _Still(gym.Env[Any, Any]):
@@ -42,6 +43,7 @@ def warm_up() -> None:
     # Between them, these use every kernel of the fast path.
     for agent in (
         DQN("MlpPolicy", discrete, dueling=True, prioritized=True, policy_kwargs=on_sets, **replay),
+        DQN("MlpPolicy", discrete, categorical=True, noisy=True, **replay),
         QRDQN("MlpPolicy", CompiledNormalize(discrete), n_quantiles=2, **replay),
         PPO("MlpPolicy", discrete, n_steps=2, batch_size=2, n_epochs=1, device="cpu"),
         A2C("MlpPolicy", continuous, n_steps=2, device="cpu"),
@@ -50,4 +52,6 @@ def warm_up() -> None:
     CompiledNormalize(discrete).normalize_obs(np.zeros(2))  # in float64, as MuJoCo's observations are
     for dtype in (torch.float32, torch.bfloat16):
         channels_last(torch.zeros((1, 4, 1, 1), dtype=torch.uint8), dtype)
-    small_cnn.compile_kernels()
+    for depth in {len(layers) for layers in CONVOLUTIONS.values()}:
+        convolutions.compile_kernels(depth)
+    sparse_layer.compile_kernels()

@@ -12,6 +12,8 @@ from arcadelab.stats.setups import Setup
 BODY_KEYS = ("network", "network_kwargs", "net_arch", "activation", "layer_norm", "scale_inputs", "precision")
 # Only some families have these, so they are compared among the agents that do.
 HEAD_KEYS = ("dueling", "share_features_extractor", "n_quantiles", "lstm_hidden_size")
+# A dueling head is part of what these are, and no advantage that their rivals were denied.
+_BY_DEFINITION = {("dueling-ddqn", "dueling"), ("rainbow", "dueling")}
 _KINDS = {
     "test": "test games",
     "evaluation": "evaluations in training",
@@ -52,8 +54,8 @@ def unequal_networks(learners: Sequence[Contender]) -> dict[str, str]:
     with_a_body = [each for each in learners if each.setup.agent.settings.get("network") != "own"]
     found |= differing(with_a_body, lambda setup: {key: setup.agent.settings.get(key) for key in BODY_KEYS[1:]})
     for key in HEAD_KEYS:
-        # A dueling head is what `dueling-ddqn` is, and no advantage that its rivals were denied.
-        holders = [each for each in learners if key in each.setup.agent.settings and key not in each.setup.agent.kind]
+        holders = [each for each in learners if key in each.setup.agent.settings]
+        holders = [each for each in holders if (each.setup.agent.kind, key) not in _BY_DEFINITION]
         found |= _differing_in(key, holders, lambda setup: setup.agent.settings)
     return found
 

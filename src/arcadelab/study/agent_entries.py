@@ -33,7 +33,8 @@ from arcadelab.study.zoo import ADVICE, POINTER, ZooEntry
 _EVERY_AGENT = "all"
 _EFFORT = "tuning_trials"
 _FOR_VECTORS = ("vectors", "continuous")  # the general recipes
-_SHARED_SECTIONS = {"recurrent-ppo": "ppo", "maskable-ppo": "ppo"}  # where a recipe has none for the first
+# Where a recipe has no section for an agent, it borrows this one.
+_SHARED_SECTIONS = {"recurrent-ppo": "ppo", "maskable-ppo": "ppo", "rainbow": "dqn"}
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from pkgutil import resolve_name
 from typing import Any
 
-from arcadelab.agents import settings, stock_settings
+from arcadelab.agents import q_settings, rollout_settings, settings, stock_settings
 from arcadelab.agents.registry import AGENTS, relative_of
 
 
@@ -23,11 +23,11 @@ _TRUST_REGION = {"target_kl": _log(0.002, 0.05), "n_critic_updates": [5, 10, 20]
 
 _SPACES: dict[type, dict[str, Any]] = {
     settings.LearnerSettings: _EVERY_AGENT,
-    settings.DQNSettings: _EVERY_AGENT | _REPLAY | _EXPLORATION,
-    settings.QRDQNSettings: _EVERY_AGENT | _REPLAY | _EXPLORATION,
-    settings.PQNSettings: _EVERY_AGENT | _PASSES | {"q_lambda": {"low": 0.3, "high": 0.95}} | _EXPLORATION,
-    settings.PPOSettings: _EVERY_AGENT | _PASSES | _ACTOR_CRITIC,
-    settings.A2CSettings: _EVERY_AGENT | {"n_steps": [4, 8, 16, 32], "vf_coef": _log(0.1, 1.0)} | _ACTOR_CRITIC,
+    q_settings.DQNSettings: _EVERY_AGENT | _REPLAY | _EXPLORATION,
+    q_settings.QRDQNSettings: _EVERY_AGENT | _REPLAY | _EXPLORATION,
+    q_settings.PQNSettings: _EVERY_AGENT | _PASSES | {"q_lambda": {"low": 0.3, "high": 0.95}} | _EXPLORATION,
+    rollout_settings.PPOSettings: _EVERY_AGENT | _PASSES | _ACTOR_CRITIC,
+    rollout_settings.A2CSettings: _EVERY_AGENT | {"n_steps": [4, 8, 16, 32], "vf_coef": _log(0.1, 1.0)} | _ACTOR_CRITIC,
     stock_settings.TRPOSettings: _EVERY_AGENT | _TRUST_REGION | {"gae_lambda": _ACTOR_CRITIC["gae_lambda"]},
     stock_settings.SACSettings: _EVERY_AGENT | _CONTINUOUS | _TARGETS | _ENTROPY,
     stock_settings.TD3Settings: _EVERY_AGENT | _CONTINUOUS | _TARGETS | {"noise_std": _log(0.05, 0.5)},
@@ -37,6 +37,8 @@ _SPACES: dict[type, dict[str, Any]] = {
 
 def default_space(agent: settings.AgentSettings) -> dict[str, Any]:
     """A class that the study names gets that of the agent it is related to, as far as it takes those arguments."""
+    if isinstance(agent, q_settings.DQNSettings) and agent.noisy:
+        return _EVERY_AGENT | _REPLAY | {"noisy_sigma": _log(0.05, 1.0)}
     if not isinstance(agent, stock_settings.ClassSettings):
         return _space_of(type(agent))
     relative = relative_of(resolve_name(agent.class_name))

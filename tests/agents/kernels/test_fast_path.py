@@ -22,7 +22,8 @@ from arcadelab.agents.kernels import passes
 from arcadelab.agents.kernels.lanes import LANES
 from arcadelab.agents.kernels.tiles import from_tiles, to_tiles
 from arcadelab.agents.players import player_of
-from arcadelab.agents.settings import PPOSettings
+from arcadelab.agents.registry import AGENTS
+from arcadelab.agents.rollout_settings import PPOSettings
 
 INPUTS = 9
 DISCRETE, SEVERAL, BOX = spaces.Discrete(3), spaces.MultiDiscrete([2, 4]), spaces.Box(-1, 1, (2,))
@@ -86,7 +87,11 @@ def assert_trained_alike(fast, plain):
         (DQN, {"prioritized": True, "loss": "squared", "tau": 0.5, "max_grad_norm": None}),
         (DQN, {"dueling": True, "policy": body(SetBody, **SETS, layer_norm=True)}),
         (DQN, {"dueling": True, "policy": {"net_arch": [64, 5], "activation_fn": nn.Tanh}}),
+        (DQN, {"categorical": True, "n_atoms": 7, "value_range": (-2, 3)}),
+        (DQN, {"noisy": True, "policy": {"net_arch": [20]}}),
+        (DQN, AGENTS["rainbow"].switches | {"n_steps": 3, "normalize": True, "policy": body(layer_norm=True)}),
         (QRDQN, {"n_steps": 2}),
+        (QRDQN, {"double": True, "dueling": True, "prioritized": True}),
         (QRDQN, {"policy": body(SetBody, **SETS), "max_grad_norm": 0.1}),
         (PQN, {"policy": {"net_arch": [16]}}),
         (PQN, {"dueling": True, "policy": body(layer_norm=True, activation="tanh", scale=0.5)}),
@@ -95,7 +100,8 @@ def assert_trained_alike(fast, plain):
 def test_a_q_learner_trains_as_with_autograd(algorithm, settings):
     plain = agent(algorithm, **settings)
     plain.compiles = False
-    assert_trained_alike(agent(algorithm, **settings).learn(90), plain.learn(90))
+    plain.learn(90)  # before the other is built, which seeds the stream that noisy layers draw from
+    assert_trained_alike(agent(algorithm, **settings).learn(90), plain)
     assert plain.fast_path() is None
 
 
@@ -242,8 +248,8 @@ def test_an_actor_critic_that_a_subclass_has_changed_is_left_to_torch(change):
 
 def test_a_subclass_gets_its_own_update():
     class Idle(DQN):
-        def _update(self, batch_size):
-            return 7.0, None, None
+        def _update(self, batch, weights):
+            return super()._update(batch, weights)._replace(loss=torch.tensor(7.0))
 
     learner = Idle("MlpPolicy", Noise(DISCRETE), learning_starts=0).learn(4)
     assert learner.logger.name_to_value["train/loss"] == 7

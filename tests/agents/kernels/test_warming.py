@@ -33,6 +33,7 @@ warm = compiled()
 replay = {"learning_starts": 1, "buffer_size": 9, "batch_size": 1}
 for agent in (
     DQN("MlpPolicy", game("CartPole-v1", np.float64), double=True, **replay),
+    DQN("MlpPolicy", game("CartPole-v1", np.float32), dueling=True, categorical=True, noisy=True, **replay),
     QRDQN("MlpPolicy", game("CartPole-v1", np.float32), n_quantiles=1, **replay),
     PQN("MlpPolicy", game("CartPole-v1", np.float32), n_steps=3),
     A2C("MlpPolicy", game("CartPole-v1", np.float32), n_steps=1),

@@ -8,6 +8,12 @@ from arcadelab.agents.kernels import policy_losses, q_losses
 from arcadelab.agents.kernels.distributions import Categorical, Gaussian
 from arcadelab.agents.kernels.networks import CompiledNetwork
 
+_TINY = 1e-30  # whose logarithm stands in for that of 0
+
+
+def _each(weights: np.ndarray | None, count: int) -> np.ndarray:
+    return np.ones(count, np.float32) if weights is None else weights.ravel()
+
 
 def regress(
     network: CompiledNetwork,
@@ -18,8 +24,7 @@ def regress(
     weights: np.ndarray | None = None,
 ) -> tuple[float, np.ndarray]:
     """As `updates.regress`. Returns the loss, and each Q-value less its target."""
-    weights = np.ones(len(targets), np.float32) if weights is None else weights.ravel()
-    q = network.forward(observations)
+    q, weights = network.forward(observations), _each(weights, len(targets))
     mean_loss, errors, slopes = q_losses.td_loss(q, actions.ravel(), targets.ravel(), loss == "huber", weights)
     network.backward(slopes)
     return mean_loss, errors
@@ -38,15 +43,42 @@ def of_dqn(
     return regress(online, batch.observations, batch.actions, targets, loss, weights)
 
 
-def of_qrdqn(batch: Any, online: CompiledNetwork, target: CompiledNetwork, n_quantiles: int) -> float:
-    shape = (len(batch.rewards), n_quantiles, -1)
-    following = target.forward(batch.next_observations).reshape(shape)
-    targets = q_losses.quantile_targets(batch.rewards.ravel(), _discounts(batch), following)
-    loss, slopes = q_losses.quantile_loss(
-        online.forward(batch.observations).reshape(shape), batch.actions.ravel(), targets
-    )
+def of_qrdqn(
+    batch: Any, online: CompiledNetwork, target: CompiledNetwork, count: int, double: bool, weights: np.ndarray | None
+) -> tuple[float, np.ndarray]:
+    """As `updates.quantile_update`, with `count` quantiles."""
+    shape, weights = (len(batch.rewards), count, -1), _each(weights, len(batch.rewards))
+    valuing = target.forward(batch.next_observations).reshape(shape)
+    selecting_q = q_losses.mean_quantiles(online.forward(batch.next_observations).reshape(shape) if double else valuing)
+    targets = q_losses.quantile_targets(batch.rewards.ravel(), _discounts(batch), selecting_q, valuing)
+    quantiles = online.forward(batch.observations).reshape(shape)
+    losses, slopes = q_losses.quantile_losses(quantiles, batch.actions.ravel(), targets, weights)
     online.backward(slopes.reshape(len(slopes), -1))
-    return loss
+    return float(np.mean(weights * losses)), losses
+
+
+def of_categorical(
+    batch: Any,
+    online: CompiledNetwork,
+    target: CompiledNetwork,
+    atoms: np.ndarray,
+    double: bool,
+    weights: np.ndarray | None,
+) -> tuple[float, np.ndarray]:
+    """As `updates.categorical_update`."""
+    samples, actions = np.arange(len(batch.rewards)), batch.actions.ravel()
+    shape, weights = (len(samples), len(atoms), -1), _each(weights, len(samples))
+    valuing = target.forward(batch.next_observations)
+    selecting_q = q_losses.expected_values(online.forward(batch.next_observations) if double else valuing, atoms)
+    following, _ = q_losses.softmax(valuing.reshape(shape)[samples, :, selecting_q.argmax(axis=1)])
+    targets = q_losses.categorical_targets(batch.rewards.ravel(), _discounts(batch), following, atoms)
+    logits = online.forward(batch.observations).reshape(shape)
+    probabilities, log_probabilities = q_losses.softmax(logits[samples, :, actions])
+    losses = np.sum(targets * (np.log(targets.clip(min=_TINY)) - log_probabilities), axis=1)
+    slopes = np.zeros_like(logits)
+    slopes[samples, :, actions] = (probabilities - targets) * (weights / len(samples))[:, None]
+    online.backward(slopes.reshape(len(samples), -1))
+    return float(np.mean(weights * losses)), losses
 
 
 class Experience(NamedTuple):

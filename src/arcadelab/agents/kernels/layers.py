@@ -38,11 +38,13 @@ class Scale(Layer):
 class Linear(Layer):
     learns = True
 
-    def __init__(self, module: nn.Linear, gradients: Gradients, then_relu: bool = False) -> None:
-        weight, self._bias, self._then_relu = shared(module.weight), shared(module.bias), then_relu
-        self._forth, self._back = weight[:, None], weight.T[:, None]
-        self._no_bias = np.zeros(max(weight.shape), np.float32)
+    def __init__(self, module: Any, gradients: Gradients, then_relu: bool = False) -> None:
+        self._use(shared(module.weight), shared(module.bias))
+        self._no_bias, self._then_relu = np.zeros(max(module.weight.shape), np.float32), then_relu
         self._gradients: Any = gradients.get(module.weight), gradients.get(module.bias)
+
+    def _use(self, weight: np.ndarray, bias: np.ndarray) -> None:
+        self._forth, self._back, self._bias = weight[:, None], weight.T[:, None], bias
 
     def forward(self, inputs: np.ndarray) -> np.ndarray:
         self._inputs = inputs
@@ -56,6 +58,34 @@ class Linear(Layer):
         passes.write_matrix(gradient, self._gradients[0])
         passes.write_sums(slopes, self._gradients[1])
         return product(self._back, slopes, self._no_bias, -np.inf) if goes_on else slopes
+
+
+class Noisy(Linear):
+    """It follows the noise that its `NoisyLinear` holds."""
+
+    def __init__(self, module: Any, gradients: Gradients, then_relu: bool = False) -> None:
+        super().__init__(module, gradients, then_relu)
+        self._module = module
+        self._drawn: Any = None
+        self._means = shared(module.weight), shared(module.bias)
+        self._sigmas = shared(module.weight_sigma), shared(module.bias_sigma)
+        self._sigma_gradients: Any = gradients.get(module.weight_sigma), gradients.get(module.bias_sigma)
+
+    def forward(self, inputs: np.ndarray) -> np.ndarray:
+        if not self._module.noise:
+            self._use(*self._means)
+        elif self._module.noise is not self._drawn:
+            self._drawn = of_outputs, of_inputs = self._module.noise
+            self._noise = np.outer(shared(of_outputs), shared(of_inputs)), shared(of_outputs)
+            parts = zip(self._means, self._sigmas, self._noise, strict=True)
+            self._use(*(mean + sigma * noise for mean, sigma, noise in parts))
+        return super().forward(inputs)
+
+    def backward(self, slopes: np.ndarray, goes_on: bool) -> np.ndarray:
+        slopes = super().backward(slopes, goes_on)
+        for of_mean, noise, of_sigma in zip(self._gradients, self._noise, self._sigma_gradients, strict=True):
+            np.multiply(of_mean, noise, out=of_sigma)
+        return slopes
 
 
 class Activation(Layer):
@@ -89,11 +119,14 @@ class LayerNorm(Layer):
 
 
 class Dueling(Layer):
+    def __init__(self, atoms: int) -> None:
+        self._atoms = atoms
+
     def forward(self, inputs: np.ndarray) -> np.ndarray:
-        return passes.dueling(inputs)
+        return passes.dueling(inputs, self._atoms)
 
     def backward(self, slopes: np.ndarray, goes_on: bool) -> np.ndarray:
-        return passes.dueling_back(slopes)
+        return passes.dueling_back(slopes, self._atoms)
 
 
 class Chain(Layer):

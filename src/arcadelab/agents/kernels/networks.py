@@ -14,6 +14,7 @@ from arcadelab.agents.bodies import CastLayerNorm, CastLinear, MlpBody, SetBody
 from arcadelab.agents.kernels import layers
 from arcadelab.agents.kernels.layers import Chain, Fork, Gradients, Layer
 from arcadelab.agents.kernels.tiles import from_tiles, to_tiles
+from arcadelab.agents.noisy import NoisyLinear
 from arcadelab.agents.policies import ActorCritic, QNet, QuantileNet
 
 # Beyond this a layer's weights leave the processor's cache, and torch's blocked products are faster.
@@ -30,7 +31,7 @@ class _NotCovered(Exception):
 
 
 class CompiledNetwork:
-    """Its outputs are a Q-network's, the quantiles as one row, or an actor's followed by its critic's value."""
+    """Its outputs are Q-values, quantiles or logits in one row, or an actor's followed by its critic's value."""
 
     def __init__(self, layer: Layer, inputs: int) -> None:
         self._layer, self._inputs = layer, inputs
@@ -83,9 +84,10 @@ def _sequence(modules: Any, gradients: Gradients) -> Chain:
     left = list(modules)
     while left:
         module = left.pop(0)
-        if type(module) in (nn.Linear, CastLinear) and module.bias is not None:
+        if type(module) in (nn.Linear, CastLinear, NoisyLinear) and module.bias is not None:
             then_relu = bool(left) and type(left[0]) is nn.ReLU
-            found.append(layers.Linear(module, gradients, then_relu))
+            kind = layers.Noisy if type(module) is NoisyLinear else layers.Linear
+            found.append(kind(module, gradients, then_relu))
             left = left[then_relu:]
         elif type(module) in (nn.LayerNorm, CastLayerNorm) and module.bias is not None:
             found.append(layers.LayerNorm(module, gradients))
@@ -114,15 +116,19 @@ def _body(body: Any, network: Any, gradients: Gradients) -> Chain:
     return Chain(*encoder, _sequence(body.dense, gradients))
 
 
-def _q_network(network: Any, gradients: Gradients) -> Layer:
-    body, head = _body(network.features_extractor, network, gradients), _sequence(network.q_net, gradients)
+def _with_head(network: Any, head: Any, atoms: int, gradients: Gradients) -> Layer:
+    body, head = _body(network.features_extractor, network, gradients), _sequence(head, gradients)
     if network.value_net is None:
         return Chain(body, head)
-    return Chain(body, Fork(head, _sequence(network.value_net, gradients)), layers.Dueling())
+    return Chain(body, Fork(head, _sequence(network.value_net, gradients)), layers.Dueling(atoms))
+
+
+def _q_network(network: Any, gradients: Gradients) -> Layer:
+    return _with_head(network, network.q_net, network.n_atoms or 1, gradients)
 
 
 def _quantile_network(network: Any, gradients: Gradients) -> Layer:
-    return Chain(_body(network.features_extractor, network, gradients), _sequence(network.quantile_net, gradients))
+    return _with_head(network, network.quantile_net, network.n_quantiles, gradients)
 
 
 def _actor_critic(policy: Any, gradients: Gradients) -> Layer:

@@ -153,31 +153,33 @@ def layer_norm_back(
 
 
 @njit(cache=True)
-def dueling(inputs: np.ndarray) -> np.ndarray:
-    """`rules.dueling_q` of the advantages and, in the last row, the value."""
-    actions = inputs.shape[1] - 1
-    out = empty_tiles(len(inputs), actions)
+def dueling(inputs: np.ndarray, atoms: int) -> np.ndarray:
+    """`rules.dueling_q` of each atom's advantages and, in the last rows, each atom's value."""
+    actions = inputs.shape[1] // atoms - 1
+    out = empty_tiles(len(inputs), atoms * actions)
     for tile in range(len(inputs)):
-        advantages = spread(0)
-        for row in range(actions):
-            advantages += load(inputs, tile, row)
-        shift = load(inputs, tile, actions) - advantages / actions
-        for row in range(actions):
-            store(out, tile, row, load(inputs, tile, row) + shift)
+        for atom in range(atoms):
+            advantages, rows = spread(0), range(atom * actions, (atom + 1) * actions)
+            for row in rows:
+                advantages += load(inputs, tile, row)
+            shift = load(inputs, tile, atoms * actions + atom) - advantages / actions
+            for row in rows:
+                store(out, tile, row, load(inputs, tile, row) + shift)
     return out
 
 
 @njit(cache=True)
-def dueling_back(slopes: np.ndarray) -> np.ndarray:
-    actions = slopes.shape[1]
-    out = empty_tiles(len(slopes), actions + 1)
+def dueling_back(slopes: np.ndarray, atoms: int) -> np.ndarray:
+    actions = slopes.shape[1] // atoms
+    out = empty_tiles(len(slopes), atoms * (actions + 1))
     for tile in range(len(slopes)):
-        of_value = spread(0)
-        for row in range(actions):
-            of_value += load(slopes, tile, row)
-        store(out, tile, actions, of_value)
-        for row in range(actions):
-            store(out, tile, row, load(slopes, tile, row) - of_value / actions)
+        for atom in range(atoms):
+            of_value, rows = spread(0), range(atom * actions, (atom + 1) * actions)
+            for row in rows:
+                of_value += load(slopes, tile, row)
+            store(out, tile, atoms * actions + atom, of_value)
+            for row in rows:
+                store(out, tile, row, load(slopes, tile, row) - of_value / actions)
     return out
 
 

@@ -1,4 +1,4 @@
-"""The Q-learners' targets and losses in `rules.py` and sb3-contrib, each with its derivatives in the outputs."""
+"""The Q-learners' targets and losses in `rules.py`, each with its derivatives in the outputs."""
 
 import numpy as np
 from numba import njit
@@ -56,21 +56,25 @@ def mean_quantiles(quantiles: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True)
-def quantile_targets(rewards: np.ndarray, discounts: np.ndarray, following: np.ndarray) -> np.ndarray:
-    targets, q = np.empty(following.shape[:2], np.float32), mean_quantiles(following)
+def quantile_targets(
+    rewards: np.ndarray, discounts: np.ndarray, selecting_q: np.ndarray, following: np.ndarray
+) -> np.ndarray:
+    targets = np.empty(following.shape[:2], np.float32)
     for sample in range(len(rewards)):
-        best = _best(q, sample)
+        best = _best(selecting_q, sample)
         for quantile in range(following.shape[1]):
             targets[sample, quantile] = rewards[sample] + discounts[sample] * following[sample, quantile, best]
     return targets
 
 
 @njit(cache=True, fastmath={"reassoc", "contract"})
-def quantile_loss(quantiles: np.ndarray, actions: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:
-    """Dabney et al. (2018), equation 10: summed over the quantiles, and averaged over their targets and the samples."""
+def quantile_losses(
+    quantiles: np.ndarray, actions: np.ndarray, targets: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample's loss, and the slopes of their weighted mean."""
     samples, count, choices = quantiles.shape
     one, half = np.float32(1), np.float32(0.5)
-    loss, slopes = 0.0, np.zeros_like(quantiles)
+    losses, slopes = np.zeros(samples), np.zeros_like(quantiles)
     for sample, action in enumerate(actions):
         if not 0 <= action < choices:
             raise IndexError("an action is outside the action space")
@@ -83,6 +87,38 @@ def quantile_loss(quantiles: np.ndarray, actions: np.ndarray, targets: np.ndarra
                 weight = one - level if error < 0 else level
                 each += weight * clipped * (error - half * clipped)
                 slope -= weight * clipped
-            loss += float(each)
-            slopes[sample, quantile, action] = slope / (samples * count)
-    return loss / (samples * count), slopes
+            losses[sample] += each / count
+            slopes[sample, quantile, action] = weights[sample] * slope / (samples * count)
+    return losses, slopes
+
+
+def softmax(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Over the second axis: the probabilities, and their logarithms. NumPy's exp is faster than numba's."""
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    powers = np.exp(shifted)
+    totals = powers.sum(axis=1, keepdims=True)
+    return powers / totals, shifted - np.log(totals)
+
+
+def expected_values(logits: np.ndarray, atoms: np.ndarray) -> np.ndarray:
+    """The Q-values, from a row of atoms x actions for each sample."""
+    by_atom = np.ascontiguousarray(logits.reshape(len(logits), len(atoms), -1).swapaxes(0, 1))
+    powers = np.exp(by_atom - by_atom.max(axis=0))
+    q: np.ndarray = (atoms[:, None, None] * powers).sum(axis=0) / powers.sum(axis=0)
+    return q
+
+
+@njit(cache=True, error_model="numpy")
+def categorical_targets(
+    rewards: np.ndarray, discounts: np.ndarray, probabilities: np.ndarray, atoms: np.ndarray
+) -> np.ndarray:
+    targets, last = np.zeros_like(probabilities), len(atoms) - 1
+    for sample in range(len(rewards)):
+        for atom in range(len(atoms)):
+            place = (rewards[sample] + discounts[sample] * atoms[atom] - atoms[0]) / (atoms[last] - atoms[0]) * last
+            place = 0.0 if place < 0 else last if place > last else place
+            below = min(int(place), last - 1) if place >= 0 else 0  # a NaN shows in the loss, and is no index
+            share_above = probabilities[sample, atom] * (place - below)
+            targets[sample, below] += probabilities[sample, atom] - share_above
+            targets[sample, below + 1] += share_above
+    return targets

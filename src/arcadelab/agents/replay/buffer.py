@@ -46,6 +46,11 @@ def _look_ahead(
     return places, actions, outcomes
 
 
+def reward_unit(env: VecNormalize | None) -> float:
+    """What it divides rewards by."""
+    return math.sqrt(env.ret_rms.var + env.epsilon) if env is not None and env.norm_reward else 1.0
+
+
 class Replay(ReplayBuffer):
     """For discrete actions. `buffer_size` counts transitions over all environments, as in SB3."""
 
@@ -135,9 +140,8 @@ class Replay(ReplayBuffer):
         return self.as_tensors(self._transitions_at(batch_inds, env))
 
     def _transitions_at(self, slots: np.ndarray, env: VecNormalize | None) -> Any:
-        env, unit, limit = env or self.normalizer, 1.0, math.inf
-        if env is not None and env.norm_reward:
-            unit, limit = math.sqrt(env.ret_rms.var + env.epsilon), env.clip_reward
+        env = env or self.normalizer
+        unit, limit = reward_unit(env), env.clip_reward if env is not None and env.norm_reward else math.inf
         (times, last_times, envs), actions, (returns, terminals, discounts) = _look_ahead(
             self._transitions, slots, self._now, self.n_steps, float(self.gamma), unit, float(limit)
         )
