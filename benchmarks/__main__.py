@@ -14,7 +14,7 @@ from arcadelab.workers.worker import ENVIRONMENT
 
 DEFAULT = (
     *("space_env", "pixel_envs", "replay_memory", "dqn_speed", "frogger_speed", "checkpoint_cost", "two_workers"),
-    *("report_scaling", "time_to_score", "frogger_equal_time", "small_cnn_speed", "mario_speed"),
+    *("report_scaling", "time_to_score", "frogger_equal_time", "cnn_speed", "cnn_peak", "mario_speed"),
     *("vector_step", "sbx_speed", "rltools_speed", "record_time", "quickstart_time"),
 )
 NAMES = (*DEFAULT, "cuda_speed")

@@ -29,7 +29,7 @@ def saving(what: str, ours: float, peer: float, unit: str, target: float) -> dic
 def our_agent(game: str | dict[str, Any], **entry: Any) -> Any:
     warm_up()
     job = make_plan({"games": [game], "agents": [entry], "seeds": 1}).jobs[0]
-    batch = job.game.make_batch(job.agent.settings.n_envs)
+    batch = job.game.changed(job.agent.settings.game_changes()).make_batch(job.agent.settings.n_envs)
     return build_agent(job.agent.settings, task_of(batch, job.game.settings), GameVecEnv(batch), 0)
 
 

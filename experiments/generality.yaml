@@ -1,4 +1,4 @@
-# The shared settings are recipes/pixels.yaml, which any image game without a recipe gets.
+# The shared settings are recipes/small-cnn.yaml.
 # Each game keeps its own preprocessing and reward: only the agent's settings are shared. The per-game recipes are close
 # to the shared settings. On Frogger, and for PPO on Flappy Bird, they differ in gamma alone.
 description: One set of agent settings on three pixel games, beside the per-game recipes (3 core-hours after compare-*)
@@ -9,9 +9,9 @@ games:
 agents:
   - random
   - pqn
-  - {name: pqn-shared, agent: pqn, recipe: pixels}
+  - {name: pqn-shared, agent: pqn, recipe: small-cnn}
   - ppo
-  - {name: ppo-shared, agent: ppo, recipe: pixels}
+  - {name: ppo-shared, agent: ppo, recipe: small-cnn}
 seeds: 3
 evaluation: {deterministic: true}  # as recorded
 video_seconds: 0

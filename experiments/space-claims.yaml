@@ -20,11 +20,12 @@ agents:
     name: ddqn
     agent: ddqn
     precision: bfloat16
-    games: [final, first-weights, second-weights, one-hot, time-by-score, shield-1, six-actions, centre, pixels]
+    games: [final, first-weights, second-weights, one-hot, time-by-score, shield-1, six-actions, centre]
     epsilon_schedule: exponential-step
     exploration_fraction: 0.75
     exploration_final_eps: 0.05
     learning_rate_schedule: constant
+  - {<<: *ddqn, games: [pixels], recipe: small-cnn}
   # As in the write-up, it has half the learning rate, and epsilon falls three times as fast.
   - {<<: *ddqn, name: ddqn-gentler, games: [gentler], learning_rate: 1e-3, exploration_fraction: 0.25}
   - {<<: *ddqn, name: prioritized, games: [final], prioritized: true}

@@ -1,8 +1,30 @@
+# For any image game with no recipe of its own. Nothing here may depend on the game.
 all:
-  network: auto
+  network: motion-cnn
   layer_norm: true
   activation: relu
-  learning_rate_hold: 0.5
+  normalize: true
+  root_rewards: true
+  lives_as_episodes: true
+  gamma: 0.98
+  learning_rate_hold: 0.3
+
+lambda-dqn:
+  n_envs: 32
+  buffer_size: 500_000
+  train_freq: 16
+  batch_size: 64
+  gradient_steps: 48  # each transition is replayed 6 times
+  learning_rate: 1e-3
+  q_lambda: 0.9
+  off_policy_trace: 0.3
+  action_gap: 0.3
+  reward_memory: true
+  max_shift: 2
+  weight_decay: 0.1
+  exploration_fraction: 0.05
+  exploration_final_eps: 0.02
+  longest_random_run: 8
 
 dqn: &replay
   n_envs: 32
@@ -16,6 +38,7 @@ dqn: &replay
 ddqn: *replay
 dueling-ddqn: *replay
 per-ddqn: *replay
+rainbow: *replay
 qrdqn: *replay
 
 pqn:

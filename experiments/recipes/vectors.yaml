@@ -32,6 +32,15 @@ dueling-ddqn: *replay
 per-ddqn: *replay
 qrdqn: *replay
 
+lambda-dqn:
+  <<: *shared
+  longest_random_run: 100
+  exploration_fraction: 0.3
+  learning_starts: 1000
+  learning_rate: 2e-3
+  batch_size: 256
+  gradient_steps: 16
+
 pqn:
   <<: *shared
   longest_random_run: 100

@@ -9,7 +9,7 @@ import stable_baselines3 as sb3
 import torch
 from agents.toy_tasks import STATES, Identity, KnownValues, many, small
 
-from arcadelab.agents import A2C, DQN, PPO, PQN, QRDQN
+from arcadelab.agents import A2C, DQN, PPO, PQN, QRDQN, LambdaDQN
 from arcadelab.agents.build import build_agent, build_without_a_game, count_parameters, precision_used
 from arcadelab.agents.registry import AGENTS
 from arcadelab.agents.schedules import LearningRate
@@ -32,6 +32,7 @@ SWITCHES = [
         (QRDQN, REPLAY | {"double": True, "dueling": True, "prioritized": True}),
         (DQN, REPLAY | {"categorical": True}),
         (DQN, REPLAY | {"categorical": True, "double": True, "dueling": True, "prioritized": True, "n_steps": 3}),
+        (LambdaDQN, {"buffer_size": 200, "batch_size": 32, "train_freq": 2, "gradient_steps": 2, "weight_decay": 0}),
         (PQN, {"q_lambda": 0.0, "n_epochs": 2}),
         (PQN, {"q_lambda": 0.9, "n_epochs": 2, "dueling": True}),
         (PPO, {"n_epochs": 2, "n_steps": 4}),

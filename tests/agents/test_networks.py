@@ -2,6 +2,7 @@
 
 import copy
 
+import numpy as np
 import pytest
 import torch
 from gymnasium import spaces
@@ -11,6 +12,7 @@ from torch.testing import assert_close
 from arcadelab.agents import bodies
 from arcadelab.agents.bodies import CnnBody, MlpBody, SetBody
 from arcadelab.agents.kernels.channels import channels_last
+from arcadelab.agents.motion import MotionBody
 from arcadelab.agents.optimizer import FusedAdam, descend, trained_by
 from arcadelab.agents.updates import gradients_of
 
@@ -147,3 +149,23 @@ def test_the_set_encoder_matches_a_loop_over_objects():
     scaled, encode = 2 * observations, nn.Sequential(body.first, nn.ReLU(), body.second, nn.ReLU())
     pooled = sum(encode(scaled[:, [start, start + 1, start + 2, 1]]) for start in (2, 5, 8, 11))
     assert_close(body(observations), torch.cat([pooled, scaled[:, :5], scaled[:, 14:]], dim=1))
+
+
+@pytest.mark.parametrize("channels_per_frame", [1, 3])
+def test_the_motion_body_sees_change_stillness_and_brightness_at_their_gains(channels_per_frame):
+    space = spaces.Box(0, 255, (2 * channels_per_frame, 20, 24), np.uint8)
+    body, images = MotionBody(space, channels_per_frame, layer_norm=True), torch.randint(256, (3, *space.shape))
+    frames = images.unflatten(1, (2, -1)) / 255
+    still = frames.mean(dim=1, keepdim=True)
+    brightness = nn.functional.avg_pool2d(still[:, 0], 4).repeat_interleave(4, 2).repeat_interleave(4, 3)[:, None]
+    maps = (12 * (frames - still) + 2 * (still - brightness) + 0.2 * brightness).flatten(1, 2)
+    for layer in body.convolutions:
+        maps = layer(maps).relu()
+    expected = body.dense(body.norm(maps.permute(0, 2, 3, 1).flatten(1) @ body.weight + body.bias).relu())
+    direction = torch.randn_like(expected)
+    expected_slopes = torch.autograd.grad(expected, list(body.parameters()), direction)
+    for kind in (torch.uint8, torch.float32):  # only the first goes through our kernels
+        features = body(images.to(kind))
+        assert_close(features, expected, atol=1e-4, rtol=1e-4)
+        slopes = torch.autograd.grad(features, list(body.parameters()), direction)
+        assert_close(slopes, expected_slopes, atol=1e-3, rtol=1e-3)

@@ -17,7 +17,7 @@ from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import VecNormalize
 from torch.testing import assert_close
 
-from arcadelab.agents import A2C, DQN, PPO, PQN, QRDQN, RandomAgent
+from arcadelab.agents import A2C, DQN, PPO, PQN, QRDQN, LambdaDQN, RandomAgent
 from arcadelab.agents.bodies import CnnBody, MlpBody
 from arcadelab.agents.schedules import LearningRate
 
@@ -132,7 +132,7 @@ class Diary(BaseCallback):
 
 
 def in_rollouts_of_four(algorithm, n_envs, **options):
-    length = {"train_freq": 4, "learning_starts": 0} if algorithm in (DQN, QRDQN) else {"n_steps": 4}
+    length = {"train_freq": 4, "learning_starts": 0} if algorithm in (DQN, QRDQN, LambdaDQN) else {"n_steps": 4}
     batch = {"batch_size": 4} if algorithm is PPO else {}
     return small(algorithm, many(Identity, n_envs), **length, **batch, **options)
 

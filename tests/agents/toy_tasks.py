@@ -8,7 +8,7 @@ from gymnasium import spaces
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from arcadelab.agents import A2C, DQN, PPO, PQN, QRDQN
+from arcadelab.agents import A2C, DQN, PPO, PQN, QRDQN, LambdaDQN
 
 STATES = np.eye(3, dtype=np.float32)
 IMAGE = spaces.Box(0, 255, (36, 36, 3), np.uint8)
@@ -18,6 +18,8 @@ _REPLAY = {"buffer_size": 64, "learning_starts": 8, "batch_size": 8, "train_freq
 SMALL = {
     DQN: _REPLAY | {"double": True, "dueling": True, "prioritized": True},
     QRDQN: _REPLAY | {"n_quantiles": 4},
+    LambdaDQN: {"buffer_size": 64, "learning_starts": 4, "batch_size": 8, "train_freq": 4, "gradient_steps": 1}
+    | {"reward_memory": True},
     PQN: {"n_steps": 4, "batch_size": 8, "n_epochs": 1},
     PPO: {"n_steps": 8, "batch_size": 8, "n_epochs": 1},
     A2C: {"n_steps": 4},

@@ -173,6 +173,8 @@ def test_awkward_names_stay_inside_the_output_folder():
         ("agents: [{agent: rainbow, exploration_fraction: 1}]", "would be ignored. It needs noisy: false."),
         ("agents: [{agent: dqn, n_atoms: 11}]", "n_atoms: would be ignored. It needs categorical: true."),
         ("agents: [{agent: rainbow, value_range: [1, -1]}]", "put the lower number first"),
+        ("agents: [{agent: dqn, root_rewards: true}]", "would be ignored. It needs a built-in pixel game"),
+        ("agents: [{agent: lambda-dqn, max_shift: 2}]", "it moves images"),
         ("agents: [{agent: dqn, priority_beta: 1}]", "priority_beta: would be ignored. It needs prioritized: true."),
         ("agents: [{agent: dqn, vary: {scale_inputs: [true, false]}}]", "scale_inputs: would be ignored."),
         ("agents: [{agent: dqn, games: []}, ppo]", "agent 1: games: "),
@@ -388,3 +390,36 @@ def test_with_no_settings_all_agents_get_one_body_and_normalized_inputs(game, q_
     bodies = {(each.net_arch, each.activation, each.layer_norm, each.normalize.norm_obs) for each in general}
     assert bodies == {((64, 64), "relu", True, True)}
     assert (plain.net_arch, plain.normalize) == ((128, 128), False)
+
+
+def test_plain_games_and_any_other_image_game_give_an_agent_the_same_settings():
+    games = "[flappy-bird-plain, frogger-plain, {game: mario-plain, level: 4-1}, ALE/Pong-v5]"
+    jobs = plan(f"games: {games}\nseeds: 1\nagents: [lambda-dqn]").jobs
+    assert [job.agent.settings for job in jobs] == [jobs[0].agent.settings] * 4
+    assert jobs[0].agent.settings.game_changes() == {"reward_transform": "sqrt", "episode_per_life": True}
+    plain = {"colour": "luma", "size": 84, "frame_skip": 4, "frame_stack": 4, "highlight": None, "reward_scale": 1}
+    plain |= {"follow_highlight": None, "reward_transform": "none", "death_penalty": 0, "episode_per_life": False}
+    assert [job.game.settings.model_dump(include=set(plain)) for job in jobs] == [plain] * 4
+
+
+@pytest.mark.parametrize(
+    ("game", "overrides", "changed"),
+    [
+        ("{game: ALE/Pong-v5, protocol: machado}", [], []),
+        ("{game: frogger-plain, episode_per_life: false}", [], ["reward_transform"]),
+        ("frogger-plain", ["episode_per_life=false"], ["reward_transform"]),
+        ("{game: frogger-plain, reward_transform: none}", [], ["episode_per_life"]),
+        ("{game: frogger-plain, death_penalty: 2}", [], ["episode_per_life"]),
+    ],
+)
+def test_what_a_game_is_told_outranks_the_agents_aids(game, overrides, changed):
+    (job,) = plan(f"games: [{game}]\nseeds: 1\nagents: [ppo]", *overrides).jobs
+    assert list(job.agent.settings.game_changes()) == changed
+
+
+def test_a_game_files_recipe_yields_only_to_that_of_a_file_built_on_it():
+    write("envs/mine.yaml", "game: flappy-bird-plain")
+    study = "games: [mine]\nseeds: 1\nagents: [ppo]"
+    assert plan(study).jobs[0].agent.settings.network == "motion-cnn"
+    write("experiments/recipes/mine.yaml", "ppo: {network: nature-cnn}")
+    assert plan(study).jobs[0].agent.settings.network == "nature-cnn"

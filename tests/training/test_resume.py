@@ -18,12 +18,14 @@ AGENTS = {
     **dict.fromkeys(("dqn", "ddqn", "dueling-ddqn", "per-ddqn", "rainbow", "qrdqn"), REPLAY),
     **dict.fromkeys(("pqn", "ppo"), ROLLOUT | {"batch_size": 8, "n_epochs": 1}),
     "a2c": ROLLOUT,
+    "lambda-dqn": {key: REPLAY[key] for key in REPLAY.keys() - {"target_update_interval"}} | {"gradient_steps": 2},
 }
 # Long skips, so that games end within a short run.
 GAMES = {
     "space-survival": {"frame_skip": 60},
     "flappy-bird": {"size": 24},
     "frogger": {"size": 24, "frame_skip": 8},
+    "frogger-plain": {"size": 24, "frame_skip": 8},
     "mario": {"size": 24},
 }
 EVALUATION = {"every": 80, "episodes": 1, "test_episodes": 2, "max_steps": 4}
@@ -50,6 +52,7 @@ def twins(tmp_path, game, agent, steps=160, **study):
 
 
 EMULATED = [("frogger", "per-ddqn"), ("frogger", "ppo"), ("mario", "qrdqn"), ("mario", "pqn")]
+EMULATED += [("frogger-plain", "lambda-dqn")]
 
 
 @pytest.mark.parametrize(("game", "agent"), [*product(("space-survival", "flappy-bird"), AGENTS), *EMULATED])

@@ -6,6 +6,7 @@ from typing import Any
 _MODULES = {
     "DQN": "dqn",
     "QRDQN": "qrdqn",
+    "LambdaDQN": "lambda_dqn",
     "PQN": "pqn",
     "PPO": "actor_critic",
     "A2C": "actor_critic",

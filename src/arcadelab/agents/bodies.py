@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import torch
 from gymnasium import spaces
@@ -152,6 +151,43 @@ class SetBody(Body):
         return torch.cat([pooled, scaled.index_select(1, self.direct_inputs).to(dtype)], dim=1)
 
 
+class Convolutions(nn.ModuleList):
+    """A named network's layers, each with a ReLU, over uint8 images with the channels first."""
+
+    def __init__(self, observation_space: spaces.Box, network: str) -> None:
+        super().__init__()
+        channels, height, width = observation_space.shape
+        for filters, size, stride in CONVOLUTIONS[network]:
+            self.append(nn.Conv2d(channels, filters, size, stride))
+            channels = filters
+            height = (height - size) // stride + 1
+            width = (width - size) // stride + 1
+        self.width = channels * height * width
+        self.has_own_kernels = products.SUITS_THIS_CPU
+        self._holds_pixels = observation_space.dtype == "uint8"
+
+    def suits_the_kernels(self, images: Tensor, dtype: torch.dtype) -> bool:
+        return self.has_own_kernels and images.is_cpu and images.dtype == torch.uint8 and dtype == torch.float32
+
+    def encode(self, images: Tensor, dtype: torch.dtype, first_filters: Tensor | None = None) -> Tensor:
+        """Flattened with the channels last. `first_filters` stand in for the first layer's weights."""
+        weights, biases, strides = ([getattr(layer, name) for layer in self] for name in ("weight", "bias", "stride"))
+        # Dividing the first weights by 255 equals dividing every pixel, and there are far fewer of them.
+        weights[0] = (weights[0] if first_filters is None else first_filters) / 255
+        if self.suits_the_kernels(images, dtype):
+            return convolutions.encode(images, weights, biases, [down for down, _ in strides])
+        maps = channels_last(self._as_levels(images), dtype)
+        for weight, bias, stride in zip(weights, biases, strides, strict=True):
+            maps = functional.conv2d(maps, weight.to(dtype), bias.to(dtype), stride).relu_()
+        return maps.permute(0, 2, 3, 1).flatten(1)
+
+    def _as_levels(self, images: Tensor) -> Tensor:
+        """From 0 to 255. A stock SB3 policy has divided them by 255, unless it was told not to."""
+        if images.is_floating_point() and self._holds_pixels and (images <= 1).all():
+            return images * 255
+        return images
+
+
 class CnnBody(Body):
     """Convolutions over uint8 images with the channels first. It takes the arguments of `Body`, and:
 
@@ -167,32 +203,9 @@ class CnnBody(Body):
         layer_norm: bool = False,
         bfloat16: bool = False,
     ) -> None:
-        channels, height, width = observation_space.shape
-        layers = []
-        for filters, size, stride in CONVOLUTIONS[network]:
-            layers.append(nn.Conv2d(channels, filters, size, stride))
-            channels = filters
-            height = (height - size) // stride + 1
-            width = (width - size) // stride + 1
-        super().__init__(observation_space, channels * height * width, net_arch, activation, layer_norm, bfloat16)
-        self.convolutions: Any = nn.ModuleList(layers)
-        self.has_own_kernels = products.SUITS_THIS_CPU
+        layers = Convolutions(observation_space, network)
+        super().__init__(observation_space, layers.width, net_arch, activation, layer_norm, bfloat16)
+        self.convolutions = layers
 
     def encode(self, observations: Tensor, dtype: torch.dtype) -> Tensor:
-        suits_the_kernels = observations.is_cpu and observations.dtype == torch.uint8 and dtype == torch.float32
-        weights, biases, strides = (
-            [getattr(layer, name) for layer in self.convolutions] for name in ("weight", "bias", "stride")
-        )
-        weights[0] = weights[0] / 255  # which equals dividing every pixel, and there are far fewer weights
-        if self.has_own_kernels and suits_the_kernels:
-            return convolutions.encode(observations, weights, biases, [down for down, _ in strides])
-        maps = channels_last(self._as_levels(observations), dtype)
-        for weight, bias, stride in zip(weights, biases, strides, strict=True):
-            maps = functional.conv2d(maps, weight.to(dtype), bias.to(dtype), stride).relu_()
-        return maps.permute(0, 2, 3, 1).flatten(1)
-
-    def _as_levels(self, images: Tensor) -> Tensor:
-        """From 0 to 255. A stock SB3 policy has divided them by 255, unless it was told not to."""
-        if images.is_floating_point() and self._observation_space.dtype == "uint8" and (images <= 1).all():
-            return images * 255
-        return images
+        return self.convolutions.encode(observations, dtype)

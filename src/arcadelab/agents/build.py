@@ -17,6 +17,7 @@ from arcadelab.agents.bodies import Body, CnnBody, MlpBody, SetBody, has_native_
 from arcadelab.agents.classes import as_arguments, parameters_of
 from arcadelab.agents.encoders import GridBody, OwnBody, PartsBody
 from arcadelab.agents.hand_written import Rule
+from arcadelab.agents.motion import MotionBody
 from arcadelab.agents.needs import Network
 from arcadelab.agents.normalizing import normalized
 from arcadelab.agents.optimizer import FusedAdam, trained_by
@@ -28,7 +29,7 @@ from arcadelab.agents.task import Task
 
 _BODIES = {
     **{"mlp": MlpBody, "set": SetBody, "small-cnn": CnnBody, "nature-cnn": CnnBody},
-    **{"grid-cnn": GridBody, "parts": PartsBody},
+    **{"motion-cnn": MotionBody, "grid-cnn": GridBody, "parts": PartsBody},
 }
 _OF_GRIDS = ("grid-cnn", "parts")
 _NOISES = {"normal": NormalActionNoise, "ornstein-uhlenbeck": OrnsteinUhlenbeckActionNoise}

@@ -16,7 +16,7 @@ from stable_baselines3.dqn.policies import DQNPolicy
 from arcadelab.agents.fast_path import FastPath
 from arcadelab.agents.kernels import gradients
 from arcadelab.agents.noisy import with_noise
-from arcadelab.agents.off_policy import ReplayLearner
+from arcadelab.agents.off_policy import TargetLearner
 from arcadelab.agents.optimizer import trained_by
 from arcadelab.agents.policies import CnnQPolicy, MultiInputQPolicy, QNet, QPolicy
 from arcadelab.agents.replay.buffer import reward_unit
@@ -24,7 +24,7 @@ from arcadelab.agents.return_range import ReturnRange
 from arcadelab.agents.updates import Learner, Update, categorical_update, dqn_update
 
 
-class DQN(ReplayLearner, sb3.DQN):
+class DQN(TargetLearner, sb3.DQN):
     """Mnih et al. (2015), "Human-level control through deep reinforcement learning".
 
     The arguments up to `device` are those of SB3's DQN, and `max_grad_norm` may be None.

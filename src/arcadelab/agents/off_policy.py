@@ -1,8 +1,8 @@
-"""What DQN and QR-DQN share: our replay, priorities and exploration inside SB3's off-policy loop."""
+"""What the Q-learners with a replay share: our replay, priorities and exploration inside SB3's off-policy loop."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -40,7 +40,7 @@ class ReplayLearner(Resumable, Compiling, OffPolicyAlgorithm):
     prioritized: bool
     priority_alpha: float
     priority_beta: float
-    _plain_state = (*Resumable._plain_state, "_n_calls")
+    replay_class: ClassVar[type[Replay]] = Replay
 
     def _replay_options(self) -> dict[str, Any]:
         return {
@@ -67,7 +67,7 @@ class ReplayLearner(Resumable, Compiling, OffPolicyAlgorithm):
     def _setup_model_with_our_replay(self) -> None:
         self.optimize_memory_usage = False  # ours always stores an observation once
         options = self._replay_options()
-        self.replay_buffer = Replay(
+        self.replay_buffer = self.replay_class(
             self.buffer_size, self.observation_space, self.action_space, self.device, self.n_envs, **options
         )
         # SB3 would otherwise set up an n-step buffer of its own, or refuse one for dict observations.
@@ -102,41 +102,7 @@ class ReplayLearner(Resumable, Compiling, OffPolicyAlgorithm):
     def fast_path(self) -> FastPath | None:
         # SB3's updates use the agent's own names for the networks, such as `q_net_target`, which may be given others.
         are_the_policys = all(vars(self).get(name, each) is each for name, each in self.policy._modules.items())
-        return super().fast_path() if are_the_policys and type(self.replay_buffer) is Replay else None
-
-    def _update(self, batch: ReplayBufferSamples, weights: torch.Tensor | None) -> Update:
-        raise NotImplementedError
-
-    def _update_compiled(
-        self, fast: FastPath, batch: ReplayBufferSamples, weights: np.ndarray | None
-    ) -> tuple[float, np.ndarray]:
-        """As `_update`. It writes the gradients, and returns the loss and the errors."""
-        raise NotImplementedError
-
-    def train(self, gradient_steps: int, batch_size: int = 100) -> None:
-        self._update_learning_rate(self.policy.optimizer)
-        fast = self.fast_path() if is_from_a_library(type(self)._update) else None
-        self._log_updates([self._learn_from_a_batch(batch_size, fast) for _ in range(gradient_steps)])
-
-    def _learn_from_a_batch(self, batch_size: int, fast: FastPath | None) -> float:
-        replay, env, weights = self.replay_buffer, self._vec_normalize_env, None
-        if self.prioritized:
-            beta = 1 - (1 - self.priority_beta) * self._current_progress_remaining
-            draw = replay.draw_by_priority if fast else replay.sample_by_priority
-            batch, slots, weights = draw(batch_size, beta, env)
-        else:
-            batch = (replay.draw if fast else replay.sample)(batch_size, env)
-        if fast:
-            loss, errors = self._update_compiled(fast, batch, weights)
-            fast.descent.step(self.max_grad_norm)
-        else:
-            self.policy.set_training_mode(True)
-            update = self._update(batch, weights)
-            descend(self.policy.optimizer, update.gradients, self.max_grad_norm)
-            loss, errors = update.loss.item(), update.errors.flatten().cpu().numpy()
-        if self.prioritized:
-            replay.update_priorities(slots, errors)
-        return loss
+        return super().fast_path() if are_the_policys and type(self.replay_buffer) is self.replay_class else None
 
     def _log_updates(self, losses: list[float]) -> None:
         self._n_updates += len(losses)
@@ -204,3 +170,43 @@ class ReplayLearner(Resumable, Compiling, OffPolicyAlgorithm):
 
     def _excluded_save_params(self) -> list[str]:
         return [*super()._excluded_save_params(), "_explorer"]
+
+
+class TargetLearner(ReplayLearner):
+    """It learns from single transitions, with a target network."""
+
+    _plain_state = (*Resumable._plain_state, "_n_calls")
+
+    def _update(self, batch: ReplayBufferSamples, weights: torch.Tensor | None) -> Update:
+        raise NotImplementedError
+
+    def _update_compiled(
+        self, fast: FastPath, batch: ReplayBufferSamples, weights: np.ndarray | None
+    ) -> tuple[float, np.ndarray]:
+        """As `_update`. It writes the gradients, and returns the loss and the errors."""
+        raise NotImplementedError
+
+    def train(self, gradient_steps: int, batch_size: int = 100) -> None:
+        self._update_learning_rate(self.policy.optimizer)
+        fast = self.fast_path() if is_from_a_library(type(self)._update) else None
+        self._log_updates([self._learn_from_a_batch(batch_size, fast) for _ in range(gradient_steps)])
+
+    def _learn_from_a_batch(self, batch_size: int, fast: FastPath | None) -> float:
+        replay, env, weights = self.replay_buffer, self._vec_normalize_env, None
+        if self.prioritized:
+            beta = 1 - (1 - self.priority_beta) * self._current_progress_remaining
+            draw = replay.draw_by_priority if fast else replay.sample_by_priority
+            batch, slots, weights = draw(batch_size, beta, env)
+        else:
+            batch = (replay.draw if fast else replay.sample)(batch_size, env)
+        if fast:
+            loss, errors = self._update_compiled(fast, batch, weights)
+            fast.descent.step(self.max_grad_norm)
+        else:
+            self.policy.set_training_mode(True)
+            update = self._update(batch, weights)
+            descend(self.policy.optimizer, update.gradients, self.max_grad_norm)
+            loss, errors = update.loss.item(), update.errors.flatten().cpu().numpy()
+        if self.prioritized:
+            replay.update_priorities(slots, errors)
+        return loss

@@ -16,6 +16,7 @@ from stable_baselines3.dqn.policies import DQNPolicy
 from arcadelab.agents.classes import is_from_a_library, takes_masks
 from arcadelab.agents.fast_path import CompiledPolicy
 from arcadelab.agents.policies import with_test_noise
+from arcadelab.agents.replay.buffer import reward_unit
 from arcadelab.agents.settings import AgentSettings, RandomSettings
 from arcadelab.masks import legal_sample
 
@@ -31,6 +32,7 @@ class Player:
 
     def __init__(self, action_space: spaces.Space[Any]) -> None:
         self.action_space = action_space
+        self.game_changes: dict[str, Any] = {}  # under which it learned, and its values hold
 
     @contextmanager
     def seeded(self, seed: int) -> Iterator[None]:
@@ -182,7 +184,8 @@ def player_of(agent: Any, settings: AgentSettings) -> Player:
     is_ours = hasattr(policy, "act") and is_from_a_library(type(policy))
     acts_itself = is_ours and not has_own_predict(agent) and not agent.use_sde
     player = Actor(policy, normalize, getattr(agent, "compiles", True)) if acts_itself else Predictor(agent, normalize)
+    player.game_changes = settings.game_changes()
     if env is not None and env.norm_reward:
-        player.value_unit = math.sqrt(env.ret_rms.var + env.epsilon)
+        player.value_unit = reward_unit(env)
         player.reward_limit = env.clip_reward * player.value_unit
     return player

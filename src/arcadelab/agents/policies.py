@@ -104,16 +104,19 @@ class QNet(QNetwork, RawInputs):
             for layers in filter(None, (of_the_body, self.q_net, self.value_net)):
                 make_noisy(layers, noisy_sigma)
 
-    def _outputs(self, obs: PyTorchObs, *shape: int) -> Tensor:
-        features = self.extract_features(obs, self.features_extractor)
-        return _head_outputs(features, self.q_net, self.value_net, shape)
+    def from_features(self, features: Tensor) -> Tensor:
+        """The Q-values of a head that is not categorical."""
+        return _head_outputs(features, self.q_net, self.value_net, ())
 
     def log_probabilities(self, obs: PyTorchObs) -> Tensor:
         """Of a categorical head: batch x atoms x actions."""
-        return self._outputs(obs, len(self.atoms)).log_softmax(dim=1)
+        features = self.extract_features(obs, self.features_extractor)
+        return _head_outputs(features, self.q_net, self.value_net, (len(self.atoms),)).log_softmax(dim=1)
 
     def forward(self, obs: PyTorchObs) -> Tensor:
-        return expected_values(self.log_probabilities(obs), self.atoms) if self.n_atoms else self._outputs(obs)
+        if self.n_atoms:
+            return expected_values(self.log_probabilities(obs), self.atoms)
+        return self.from_features(self.extract_features(obs, self.features_extractor))
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return super()._get_constructor_parameters() | self._switches
@@ -191,6 +194,17 @@ class OnlineQPolicy(QPolicy):
     def _build(self, lr_schedule: Schedule) -> None:
         self.q_net = self.make_q_net()
         self.optimizer = self.optimizer_class(self.parameters(), **{"lr": lr_schedule(1), **self.optimizer_kwargs})
+
+
+_EXTRACTORS = {"CnnPolicy": NatureCNN, "MultiInputPolicy": CombinedExtractor}
+ONLINE_POLICIES = dict.fromkeys(("MlpPolicy", *_EXTRACTORS), OnlineQPolicy)
+
+
+def with_extractor_for(policy: Any, policy_kwargs: dict[str, Any]) -> dict[str, Any]:
+    """What a name among ONLINE_POLICIES stands for. A dense layer follows the extractor, to hold the LayerNorm."""
+    if isinstance(policy, str) and policy in _EXTRACTORS:
+        return {"features_extractor_class": _EXTRACTORS[policy], "net_arch": [128], **policy_kwargs}
+    return policy_kwargs
 
 
 class QuantileNet(QuantileNetwork, RawInputs):

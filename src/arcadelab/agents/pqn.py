@@ -1,6 +1,6 @@
 """PQN: Q(lambda) on parallel games with LayerNorm, with no replay and no target network."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -10,21 +10,19 @@ from gymnasium import spaces
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.policies import BasePolicy
-from stable_baselines3.common.torch_layers import CombinedExtractor, NatureCNN
 from stable_baselines3.common.type_aliases import GymEnv, Schedule
 from stable_baselines3.common.utils import obs_as_tensor
 
+from arcadelab.agents.arrays import concatenate, rows_of
 from arcadelab.agents.exploration import Explorer, count_episodes, epsilon_of, warn_of_unreported_episodes
 from arcadelab.agents.fast_path import Compiling, FastPath
 from arcadelab.agents.kernels import gradients
 from arcadelab.agents.optimizer import descend, trained_by
-from arcadelab.agents.policies import OnlineQPolicy
+from arcadelab.agents.policies import ONLINE_POLICIES, OnlineQPolicy, with_extractor_for
 from arcadelab.agents.resumable import Resumable
 from arcadelab.agents.rules import q_lambda_returns
 from arcadelab.agents.schedules import Epsilon
 from arcadelab.agents.updates import Learner, regress
-
-_EXTRACTORS = {"CnnPolicy": NatureCNN, "MultiInputPolicy": CombinedExtractor}
 
 
 class Rollout(NamedTuple):
@@ -33,17 +31,7 @@ class Rollout(NamedTuple):
     returns: np.ndarray
 
     def rows(self, rows: np.ndarray) -> "Rollout":
-        return Rollout(*(_each(lambda array: array.take(rows, axis=0), column) for column in self))
-
-
-def _each(function: Callable[[Any], Any], arrays: Any) -> Any:
-    return {key: function(part) for key, part in arrays.items()} if isinstance(arrays, dict) else function(arrays)
-
-
-def _concatenate(parts: list[Any]) -> Any:
-    if isinstance(parts[0], dict):
-        return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
-    return np.concatenate(parts)
+        return Rollout(*(rows_of(column, rows) for column in self))
 
 
 class PQN(Resumable, Compiling):
@@ -63,7 +51,7 @@ class PQN(Resumable, Compiling):
     :param longest_random_run: The most steps for which a random action is held
     """
 
-    policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = dict.fromkeys(("MlpPolicy", *_EXTRACTORS), OnlineQPolicy)
+    policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = dict(ONLINE_POLICIES)
     policy: OnlineQPolicy
     action_space: spaces.Discrete
     dump_logs = OnPolicyAlgorithm.dump_logs
@@ -97,9 +85,7 @@ class PQN(Resumable, Compiling):
         device: torch.device | str = "auto",
         _init_setup_model: bool = True,
     ) -> None:
-        policy_kwargs = {"dueling": dueling, **(policy_kwargs or {})}
-        if isinstance(policy, str) and policy in _EXTRACTORS:
-            policy_kwargs = {"features_extractor_class": _EXTRACTORS[policy], "net_arch": [128], **policy_kwargs}
+        policy_kwargs = with_extractor_for(policy, {"dueling": dueling, **(policy_kwargs or {})})
         super().__init__(
             policy,
             env,
@@ -199,7 +185,7 @@ class PQN(Resumable, Compiling):
             for index in dones.nonzero()[0]:
                 next_values[time, index] = self._value_at_end(infos[index])
         returns = q_lambda_returns(all_rewards, next_values, all_dones, self.gamma, self.q_lambda)
-        return Rollout(_concatenate(seen[:-1]), all_actions.reshape(-1, 1), returns.reshape(-1, 1))
+        return Rollout(concatenate(seen[:-1]), all_actions.reshape(-1, 1), returns.reshape(-1, 1))
 
     def _best(self, observations: Any) -> tuple[np.ndarray, np.ndarray]:
         """The greedy actions and their values."""
@@ -237,9 +223,7 @@ class PQN(Resumable, Compiling):
             loss, _ = gradients.regress(fast.network, *batch, "squared")
             fast.descent.step(self.max_grad_norm)
             return loss
-        observations, actions, returns = (
-            _each(lambda array: obs_as_tensor(array, self.device), each) for each in batch
-        )
+        observations, actions, returns = (obs_as_tensor(each, self.device) for each in batch)
         learner = Learner(self.policy.q_net, trained_by(self.policy.optimizer))
         update = regress(learner, observations, actions, returns, "squared")
         descend(self.policy.optimizer, update.gradients, self.max_grad_norm)

@@ -71,12 +71,6 @@ class ReplaySettings(EpsilonGreedySettings):
     """Vector steps between updates. One vector step is `n_envs` agent steps."""
     gradient_steps: Count = 1
     """Updates each time."""
-    n_steps: int = Field(default=3, ge=1, le=1000)
-    """Rewards summed before the target bootstraps."""
-    target_update_interval: Count = 500
-    """Agent steps between updates of the target network."""
-    tau: float = Field(default=1.0, gt=0, le=1)
-    """How far the target network moves each time: 1 is a hard copy, less is a soft update."""
 
     def first_update_step(self) -> int:
         return int(self.argument("learning_starts"))
@@ -89,6 +83,12 @@ class ReplaySettings(EpsilonGreedySettings):
 
 
 class SwitchSettings(ReplaySettings):
+    n_steps: int = Field(default=3, ge=1, le=1000)
+    """Rewards summed before the target bootstraps."""
+    target_update_interval: Count = 500
+    """Agent steps between updates of the target network."""
+    tau: float = Field(default=1.0, gt=0, le=1)
+    """How far the target network moves each time: 1 is a hard copy, less is a soft update."""
     double: bool = False
     """The online network picks the next action and the target network values it."""
     dueling: bool = False
@@ -160,6 +160,52 @@ class QRDQNSettings(SwitchSettings):
 
     def optimizer_epsilon(self) -> float:
         return self.adam_epsilon or 0.01 / self.batch_size
+
+
+class LambdaDQNSettings(ReplaySettings):
+    algorithm = "arcadelab.agents.lambda_dqn:LambdaDQN"
+
+    n_envs: Environments = 32
+    layer_norm: bool = True
+    max_grad_norm: Positive | None = None
+    buffer_size: Count = 1_000_000
+    learning_starts: Natural = 4_000
+    batch_size: Batch = 64
+    train_freq: Count = 16
+    gradient_steps: Count = 48
+    """Updates each time. The blocks that are drawn for them hold as many transitions as their batches."""
+    block_steps: int = Field(default=32, ge=1, le=1000)
+    """Consecutive transitions in a block."""
+    q_lambda: Fraction = 0.9
+    """0 gives one-step targets, 1 the block's whole return."""
+    off_policy_trace: Fraction = 0.3
+    """A factor on `q_lambda` at an action that is not greedy: 1 is Peng's rule, and 0 is Watkins's."""
+    action_gap: float = Field(default=0.3, ge=0, lt=1)
+    """A target is lowered by this share of its action's distance from the best action's value."""
+    priority_alpha: Fraction = 0.6
+    """Exponent of the priorities, by which both blocks and batches are drawn; 0 is uniform."""
+    priority_beta: Fraction = 0.5
+    """Exponent of the importance weights within the blocks."""
+    reward_memory: bool = False
+    """In learning, a state's value also depends on what its episode has paid so far. Play uses observations alone."""
+    max_shift: int = Field(default=0, ge=0, le=16)
+    """Each image in a batch is moved at random by up to this many pixels each way."""
+    weight_decay: Fraction = 0.1
+    """Each update shrinks the weights by this share of the learning rate, as in AdamW."""
+    dueling: bool = True
+    """The head estimates a state's value and each action's advantage."""
+
+    def ignored(self) -> dict[str, str]:
+        return super().ignored() | ({} if self.priority_alpha else {"priority_beta": "a priority_alpha above 0"})
+
+    def misfit(self, task: Task) -> tuple[str, str] | None:
+        if self.max_shift and not task.has_images:
+            return "max_shift", "it moves images, and this game's observations are none. Set it to 0."
+        return super().misfit(task)
+
+    def footprint(self) -> Footprint:
+        drawn = self.gradient_steps * self.batch_size
+        return super().footprint()._replace(rollout=drawn, has_priorities=self.priority_alpha > 0)
 
 
 class PQNSettings(EpsilonGreedySettings):

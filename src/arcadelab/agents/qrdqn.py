@@ -13,7 +13,7 @@ from stable_baselines3.common.type_aliases import GymEnv, ReplayBufferSamples, S
 
 from arcadelab.agents.fast_path import FastPath
 from arcadelab.agents.kernels import gradients
-from arcadelab.agents.off_policy import ReplayLearner
+from arcadelab.agents.off_policy import TargetLearner
 from arcadelab.agents.optimizer import trained_by
 from arcadelab.agents.policies import QuantilePolicy
 from arcadelab.agents.updates import Learner, Update, quantile_update
@@ -27,7 +27,7 @@ class MultiInputQuantilePolicy(QuantilePolicy, MultiInputPolicy):
     pass
 
 
-class QRDQN(ReplayLearner, sb3_contrib.QRDQN):
+class QRDQN(TargetLearner, sb3_contrib.QRDQN):
     """Dabney et al. (2018), "Distributional Reinforcement Learning with Quantile Regression".
 
     The arguments up to `device` are those of sb3-contrib's QRDQN, and with no switch on, so is the update.

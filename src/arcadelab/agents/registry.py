@@ -30,6 +30,7 @@ AGENTS = {
         "DQN with all of its switches: also a categorical head and noisy layers",
     ),
     "qrdqn": AgentKind(q_settings.QRDQNSettings, {}, "Quantile regression DQN"),
+    "lambda-dqn": AgentKind(q_settings.LambdaDQNSettings, {}, "Q(lambda) on blocks from a replay: best on images"),
     "pqn": AgentKind(q_settings.PQNSettings, {}, "Q(lambda) on parallel games, with no replay and no target network"),
     "ppo": AgentKind(rollout_settings.PPOSettings, {}, "Proximal policy optimization"),
     "a2c": AgentKind(rollout_settings.A2CSettings, {}, "Advantage actor-critic"),

@@ -5,6 +5,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+_PRIORITY_FLOOR = 0.1  # of the mean error, so that no transition's weight is extreme
+
 
 def dueling_q(value: Tensor, advantages: Tensor) -> Tensor:
     """Wang et al. (2016), "Dueling Network Architectures for Deep Reinforcement Learning", equation 9."""
@@ -83,17 +85,38 @@ def importance_weights(priorities: np.ndarray, beta: float) -> np.ndarray:
 
 
 def q_lambda_returns(
-    rewards: np.ndarray, next_values: np.ndarray, dones: np.ndarray, gamma: float, q_lambda: float
+    rewards: np.ndarray, next_values: np.ndarray, dones: np.ndarray, gamma: float, q_lambda: float | np.ndarray
 ) -> np.ndarray:
     """Q(lambda) over time x games: Peng and Williams (1996), "Incremental Multi-Step Q-Learning".
 
     `next_values` is the best Q-value of the state that each step led to: 0 if terminal, the true last state's after a
-    time-out. No return reaches across a `done`.
+    time-out. No return reaches across a `done`. Each step may have its own `q_lambda`.
     """
     returns = np.empty_like(rewards)
-    later = next_values[-1]
+    later, traces = next_values[-1], q_lambda * ~dones
     for time in reversed(range(len(rewards))):
-        trace = q_lambda * ~dones[time]
+        trace = traces[time]
         later = rewards[time] + gamma * (trace * later + (1 - trace) * next_values[time])
         returns[time] = later
     return returns
+
+
+def with_wider_gap(returns: np.ndarray, best: np.ndarray, taken: np.ndarray, share: float) -> np.ndarray:
+    """Advantage learning: Bellemare et al. (2016), "Increasing the Action Gap".
+
+    It is the target of Vieillard et al. (2020), "Munchausen Reinforcement Learning", at a temperature of 0.
+    """
+    wider: np.ndarray = returns - share * (best - taken)
+    return wider
+
+
+def draw_by_error(
+    errors: np.ndarray, count: int, alpha: float, beta: float, offset: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rows at even steps through the priorities, from an `offset` below 1, and importance weights with a mean of 1."""
+    sizes = np.abs(errors, dtype=np.float64)
+    priorities = (sizes + _PRIORITY_FLOOR * (sizes.mean() or 1)) ** alpha
+    bounds = np.cumsum(priorities)
+    rows = bounds[:-1].searchsorted((np.arange(count) + offset) / count * bounds[-1], side="right")
+    weights = priorities[rows] ** -beta
+    return rows, (weights / weights.mean()).astype(np.float32)

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, field_validator
 from arcadelab.agents.classes import is_reference, references_in
 from arcadelab.agents.needs import Footprint, Network
 from arcadelab.agents.schedules import LearningRate
-from arcadelab.agents.task import CONVOLUTIONS, Task
+from arcadelab.agents.task import Task
 from arcadelab.errors import suggest
 from arcadelab.settings import UNSTORED_DEFAULT, Fraction, Positive, Settings
 
@@ -16,11 +16,13 @@ Batch = Annotated[int, Field(ge=1, le=2**20)]
 Environments = Annotated[int, Field(ge=1, le=2**14)]
 
 OWN_NETWORK = "own"  # whatever the class's policy builds
+GAME_AIDS = {"root_rewards": ("reward_transform", "sqrt"), "lives_as_episodes": ("episode_per_life", True)}
 _DENSE_LAYERS = {
     **{"mlp": (128, 128), "set": (128, 128), "small-cnn": (256,), "nature-cnn": (512,)},
-    **{"grid-cnn": (128,), "parts": (128,)},
+    **{"motion-cnn": (256,), "grid-cnn": (128,), "parts": (128,)},
 }
 _FASTER_ON_THE_CPU = ("mlp", "set", "grid-cnn")
+_OF_CNN_BODY = ("small-cnn", "nature-cnn")
 _HEAD_KEYS = {"share_features_extractor", "dueling", "n_quantiles", "lstm_hidden_size"}
 _NOT_ARGUMENTS = {"learning_rate_schedule", "learning_rate_hold", "adam_epsilon", "noise_type", "noise_std"}
 
@@ -78,6 +80,10 @@ class AgentSettings(Settings):
 
     def sb3_device(self) -> str:
         return "cpu"
+
+    def game_changes(self) -> dict[str, Any]:
+        """The settings of a pixel game that it learns under, which leave the game's course and score as they are."""
+        return {}
 
     def wants_bfloat16(self) -> bool:
         return False
@@ -156,8 +162,8 @@ class Normalization(Settings):
 
 class BodySettings(Settings):
     network: Annotated[str, AfterValidator(_known_network)] = "auto"
-    """The body: `mlp`, `set`, `small-cnn`, `nature-cnn`, `grid-cnn`, `parts`, or an SB3 features extractor as
-    `module:Class`. `auto` is the one that suits the observations. `own` leaves it to a class that the study names."""
+    """The body: `mlp`, `set`, `motion-cnn`, `small-cnn`, `nature-cnn`, `grid-cnn`, `parts`, or an SB3 features
+    extractor as `module:Class`. `auto` suits the observations. `own` leaves it to a class that the study names."""
     network_kwargs: Annotated[dict[str, Any], UNSTORED_DEFAULT] = {}  # noqa: RUF012
     """Passed to the constructor of `network: module:Class`."""
     net_arch: Annotated[tuple[Width, ...], Field(max_length=32)] | None = None
@@ -169,7 +175,7 @@ class BodySettings(Settings):
     scale_inputs: bool = True
     """Bring each input near unit size: pixels, or the numbers of a game that states their scale. A CNN always does."""
     precision: Literal["auto", "bfloat16", "float32"] = "auto"
-    """Of the body's arithmetic. `auto` is `bfloat16` for a CNN. Hardware without native bfloat16 uses float32."""
+    """Of the body's arithmetic. `auto` is `bfloat16` for `small-cnn` and `nature-cnn`, if the hardware has it."""
 
 
 class TrainedSettings(CodeSettings, BodySettings):
@@ -179,8 +185,15 @@ class TrainedSettings(CodeSettings, BodySettings):
     """Games played side by side."""
     normalize: Annotated[Normalization | bool, UNSTORED_DEFAULT] = False
     """Keep running statistics of observations and rewards: `true`, or the keys of Normalization."""
+    root_rewards: Annotated[bool, UNSTORED_DEFAULT] = False
+    """Learn from each reward's signed root, on a pixel game with no `protocol`, wrapper or shaping of its own."""
+    lives_as_episodes: Annotated[bool, UNSTORED_DEFAULT] = False
+    """End a training episode at each lost life, on a pixel game whose entry has no `episode_per_life` or `protocol`."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """`auto` uses CUDA for images when there is a GPU. Small networks are faster on the CPU."""
+
+    def game_changes(self) -> dict[str, Any]:
+        return {key: value for aid, (key, value) in GAME_AIDS.items() if getattr(self, aid)}
 
     def _network_for(self, task: Task) -> str:
         return task.fitting_network if self.network == "auto" else self.network
@@ -191,7 +204,7 @@ class TrainedSettings(CodeSettings, BodySettings):
         if self.net_arch is None:
             chosen["net_arch"] = _DENSE_LAYERS.get(network, ())
         if self.precision == "auto" or network == OWN_NETWORK:
-            chosen["precision"] = "bfloat16" if network in CONVOLUTIONS else "float32"
+            chosen["precision"] = "bfloat16" if network in _OF_CNN_BODY else "float32"
         if self.device == "auto" and network not in _DENSE_LAYERS and task.fitting_network in _FASTER_ON_THE_CPU:
             chosen["device"] = "cpu"
         if self.normalize:
@@ -222,8 +235,10 @@ class TrainedSettings(CodeSettings, BodySettings):
     def _body_on(self, task: Task) -> Network:
         body = self.model_dump(include={"net_arch", "activation", "layer_norm"})
         body["bfloat16"] = self.wants_bfloat16()
-        if self.network in CONVOLUTIONS:
+        if self.network in _OF_CNN_BODY:
             body["network"] = self.network
+        if self.network == "motion-cnn":
+            body["channels_per_frame"] = task.channels_per_frame or task.observation_space.shape[0]
         if self.network in ("mlp", "set"):
             body["scale"] = task.input_scale if self.scale_inputs else None
         if self.network == "set" and task.layout:

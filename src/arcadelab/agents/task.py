@@ -8,8 +8,12 @@ from gymnasium import spaces
 from arcadelab.agents.parts import WHITE, Part, holds_pixels, is_picture, parts_of, planes_of
 
 # Filters, size and stride of each layer.
-CONVOLUTIONS = {"small-cnn": ((16, 8, 4), (32, 4, 2)), "nature-cnn": ((32, 8, 4), (64, 4, 2), (64, 3, 1))}
-SMALLEST_IMAGE = {"small-cnn": 20, "nature-cnn": 36}
+CONVOLUTIONS = {
+    "small-cnn": ((16, 8, 4), (32, 4, 2)),
+    "nature-cnn": ((32, 8, 4), (64, 4, 2), (64, 3, 1)),
+    "motion-cnn": ((16, 4, 4), (32, 4, 2)),
+}
+SMALLEST_IMAGE = {"small-cnn": 20, "nature-cnn": 36, "motion-cnn": 20}
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from arcadelab.agents import rules
 
 Gradients = dict[Tensor, Tensor]  # by parameter
+_OFFSET_COST = 0.05
 
 
 class Update(NamedTuple):
@@ -35,6 +36,16 @@ def regress(
     q = learner.network.forward(observations).gather(1, actions)
     mean_loss = rules.td_loss(q, targets, loss, weights)
     return Update(mean_loss.detach(), q.detach() - targets, gradients_of(mean_loss, learner.parameters))
+
+
+def regress_with_memories(
+    learner: Learner, observations: Any, memories: Tensor, actions: Tensor, targets: Tensor, weights: Tensor
+) -> Update:
+    """As `regress`, for a `RememberingPolicy`. The offsets' cost leaves the mean value to the Q-network."""
+    q, offsets = learner.network.q_and_offsets(observations, memories)
+    estimates = q.gather(1, actions) + offsets
+    mean_loss = rules.td_loss(estimates, targets, "squared", weights) + _OFFSET_COST * offsets.square().mean()
+    return Update(mean_loss.detach(), estimates.detach() - targets, gradients_of(mean_loss, learner.parameters))
 
 
 def _discounts(batch: ReplayBufferSamples, gamma: float) -> Tensor:

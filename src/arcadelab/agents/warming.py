@@ -15,6 +15,7 @@ from arcadelab.agents.kernels import convolutions, sparse_layer
 from arcadelab.agents.kernels.channels import channels_last
 from arcadelab.agents.kernels.lanes import LANES
 from arcadelab.agents.kernels.running_statistics import CompiledNormalize
+from arcadelab.agents.kernels.shifts import shifted
 from arcadelab.agents.qrdqn import QRDQN
 from arcadelab.agents.task import CONVOLUTIONS
 
@@ -55,3 +56,4 @@ def warm_up() -> None:
     for depth in {len(layers) for layers in CONVOLUTIONS.values()}:
         convolutions.compile_kernels(depth)
     sparse_layer.compile_kernels()
+    shifted(np.zeros((1, 1, 1, 1), np.uint8), np.zeros(1, np.int64), np.zeros((1, 2), np.int64))

@@ -14,6 +14,7 @@ BODY_KEYS = ("network", "network_kwargs", "net_arch", "activation", "layer_norm"
 HEAD_KEYS = ("dueling", "share_features_extractor", "n_quantiles", "lstm_hidden_size")
 # A dueling head is part of what these are, and no advantage that their rivals were denied.
 _BY_DEFINITION = {("dueling-ddqn", "dueling"), ("rainbow", "dueling")}
+_AGENTS_AIDS = ("root_rewards", "lives_as_episodes")
 _KINDS = {
     "test": "test games",
     "evaluation": "evaluations in training",
@@ -36,6 +37,7 @@ def unequal_setups(comparison: Comparison) -> dict[str, str]:
         "preprocessing or reward": in_words(
             differing(learners, lambda setup: {key: setup.game.settings.get(key) for key in aids})
             | differing(learners, lambda setup: {"normalize": _normalized(setup)})
+            | differing(learners, lambda setup: {key: setup.agent.settings.get(key, False) for key in _AGENTS_AIDS})
         ),
         "tuning effort": _who_had(learners, lambda setup: counted(setup.tuning_trials, "trial")),
         "evaluation": in_words(differing(ours, lambda setup: setup.protocol)),

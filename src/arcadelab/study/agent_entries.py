@@ -11,7 +11,7 @@ from gymnasium import spaces
 
 from arcadelab.agents.classes import defaults_of, is_from_a_library, is_reference, parameters_of
 from arcadelab.agents.registry import AGENTS, parent_of, settings_for
-from arcadelab.agents.settings import AgentSettings, LearnerSettings
+from arcadelab.agents.settings import GAME_AIDS, AgentSettings, LearnerSettings
 from arcadelab.agents.stock_settings import ClassSettings
 from arcadelab.agents.task import Task
 from arcadelab.errors import InputError, Problems, suggest
@@ -32,7 +32,11 @@ from arcadelab.study.zoo import ADVICE, POINTER, ZooEntry
 
 _EVERY_AGENT = "all"
 _EFFORT = "tuning_trials"
-_FOR_VECTORS = ("vectors", "continuous")  # the general recipes
+_FOR_IMAGES, _FOR_VECTORS = "pixels", ("vectors", "continuous")  # the general recipes
+_OUTRANKING_THE_AIDS = {  # settings of a game. Its user has weighed a bonus or a penalty against its plain rewards
+    "root_rewards": ("reward_transform", "death_penalty", "score_bonus", "wrappers"),
+    "lives_as_episodes": ("episode_per_life",),
+}
 # Where a recipe has no section for an agent, it borrows this one.
 _SHARED_SECTIONS = {"recurrent-ppo": "ppo", "maskable-ppo": "ppo", "rainbow": "dqn"}
 
@@ -91,7 +95,7 @@ def _model_of(own: AgentEntry, source: str) -> type[AgentSettings]:
 def _general_recipes(task: Task) -> list[str]:
     """For a game without one of its own."""
     if task.has_images:
-        return ["pixels"]
+        return [_FOR_IMAGES]
     if task.fitting_network != "mlp":
         return []
     return ["continuous" if isinstance(task.action_space, spaces.Box) else "vectors"]
@@ -100,9 +104,14 @@ def _general_recipes(task: Task) -> list[str]:
 def _recipe_file(choice: bool | str, game: ResolvedGame, task: Task) -> Path | None:
     if isinstance(choice, str):
         return find(RECIPES, choice)
-    names = [*game.recipes, *_general_recipes(task)]
+    if not choice:
+        return None
     known = files_of(RECIPES)
-    return next((known[name.casefold()] for name in names if choice and name.casefold() in known), None)
+    if own := next((known[name.casefold()] for name in game.recipes if name.casefold() in known), None):
+        return own
+    if game.entry.recipe:
+        return find(RECIPES, game.entry.recipe)
+    return next((known[name] for name in _general_recipes(task) if name in known), None)
 
 
 @lru_cache(maxsize=16)
@@ -140,6 +149,21 @@ def _leaving_the_network_alone(recipe: Layers) -> Layers:
     return recipe.without(["net_arch"])
 
 
+def _closed_aids(game: ResolvedGame) -> dict[str, str]:
+    """The agent's training aids that the game lacks or has decided itself, each with what it needs."""
+    settings, fields = game.settings, type(game.settings).model_fields
+    if "episode_per_life" not in fields:
+        return dict.fromkeys(GAME_AIDS, "a built-in pixel game, or pixels: true")
+    if getattr(settings, "protocol", "none") != "none":
+        return dict.fromkeys(GAME_AIDS, "a game with no protocol")
+    return {
+        aid: f"a game that does not set {key}"
+        for aid, keys in _OUTRANKING_THE_AIDS.items()
+        for key in keys
+        if key in game.decided or getattr(settings, key) != fields[key].default
+    }
+
+
 def _base(
     own: AgentEntry, model: type[AgentSettings], game: ResolvedGame, task: Task, source: str, network: Any
 ) -> tuple[Layers, Any]:
@@ -164,6 +188,8 @@ def _base(
         layers = layers.without(["network"])  # wrappers have reshaped the objects that it would read
     if own.recipe is True and path.stem in _FOR_VECTORS and is_reference(str(network).strip()):
         layers = _leaving_the_network_alone(layers)
+    if path.stem == _FOR_IMAGES and not isinstance(own.recipe, str) and task.fitting_network != "small-cnn":
+        layers = layers.without(["network", "max_shift"])  # in so small an image, a pixel is a whole cell of the game
     trials = effort.validate(AgentEntry).tuning_trials
     if name != own.agent:  # it borrows settings that were tuned for another
         return layers.under(source, switches), 0
@@ -263,9 +289,9 @@ def resolve_agents(
             layers = layers.under(entry.source, given)
         as_set = _validated(layers.under(SOURCE, set_values()), own, model)
         check_kinds(as_set, entry.source)
-        unused = as_set.ignored_on(task)
+        unused = as_set.ignored_on(task) | _closed_aids(game)
         idle.append({key: need for key, need in unused.items() if key in given})
-        layers = layers.under(SOURCE, set_values(unused.get))
+        layers = layers.under(SOURCE, set_values(unused.get)).without(_closed_aids(game))
         settings = layers.validate(model).with_network_chosen(task)
         if problem := settings.misfit(task):
             raise layers.error(problem[0], f"{own.agent} on {game.name}: {problem[1]}")

@@ -40,6 +40,7 @@ class ResolvedGame:
     evaluation: Evaluation
     varied: dict[str, Any]
     recipes: tuple[str, ...]  # the names to look for, the most specific first
+    decided: frozenset[str]  # the settings that the study or the command gives, and not a game file
     source: str
 
 
@@ -169,10 +170,18 @@ def resolve_games(
             has_own_budget=any(budgets[len(files) :]),
             evaluation=_evaluation(evaluations, overrides),
             varied=varied,
-            recipes=(*file_names, kind),
+            recipes=_recipe_names(plain, files, file_names, kind),
+            decided=frozenset({*top.settings, *overrides.peek(scopes, settable)}),
             source=entry.source,
         )
     entry.refuse_idle_keys(idle)
+
+
+def _recipe_names(top: _Level, files: list[_Level], file_names: list[str], kind: str) -> tuple[str, ...]:
+    """An entry or a file that names a recipe hides the recipes of the games beneath it."""
+    levels = [top, *reversed(files)]
+    depth = next((depth for depth, level in enumerate(levels) if level.entry.recipe), None)
+    return (*file_names, kind)[:depth]
 
 
 def _arguments_named(overrides: Overrides, levels: list[_Level], entry: Entry) -> list[str]:

@@ -1,6 +1,6 @@
 """One run, as it is handed to a worker, and what comes back."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -25,6 +25,9 @@ class Game:
 
     def make_batch(self, size: int, *, draw: bool = False) -> GameBatch:
         return make_batch(self.kind, self.settings, size, draw=draw)
+
+    def changed(self, changes: dict[str, Any]) -> "Game":
+        return replace(self, settings=self.settings.model_copy(update=changes))
 
     @property
     def record(self) -> GameRecord:

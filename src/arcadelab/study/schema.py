@@ -160,6 +160,8 @@ class GameEntry(Budgeted):
     """Shown in tables and used for folders. Default: the file's name, or the id."""
     description: str = ""
     """One line, shown by `arcadelab list`."""
+    recipe: Name | None = None
+    """The recipe that agents get on this game. Default: the one with its name, or else a general one."""
     evaluation: dict[str, Any] = {}  # noqa: RUF012
     """See Evaluation."""
     seeds: Seeds | None = None

@@ -77,7 +77,7 @@ class Evaluator:
         if self._batch is None or self._batch.size != size:
             self.close()
             with own_global_streams(seeds[0]):
-                self._batch = self._game.make_batch(size)
+                self._batch = self._game.changed(player.game_changes).make_batch(size)
         with own_global_streams(seeds[0]), player.seeded(seeds[0]):
             self._play(player, self._batch, games, noisy, round(seconds_to_film * self._batch.steps_per_second))
         if any(game.row["success"] is not None for game in games):  # many games speak of success only when they see it

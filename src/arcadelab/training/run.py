@@ -91,7 +91,7 @@ class _Run:
         self._job, self._should_stop = job, should_stop
         settings, seed = job.agent.settings, training_seed(job.seed)
         seed_globals(seed)
-        batch = job.game.make_batch(settings.n_envs)
+        batch = job.game.changed(settings.game_changes()).make_batch(settings.n_envs)
         self._env = GameVecEnv(batch)
         task = task_of(batch, job.game.settings)
         self._agent = build_agent(settings, task, self._env, seed, job.budget.steps)

@@ -15,7 +15,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 from torch import nn
 from torch.testing import assert_close
 
-from arcadelab.agents import A2C, DQN, PPO, PQN, QRDQN
+from arcadelab.agents import A2C, DQN, PPO, PQN, QRDQN, LambdaDQN
 from arcadelab.agents.bodies import MlpBody, SetBody
 from arcadelab.agents.fast_path import CompiledPolicy
 from arcadelab.agents.kernels import passes
@@ -57,6 +57,7 @@ def agent(algorithm=DQN, policy=None, actions=DISCRETE, normalize=False, **setti
     pace = {
         DQN: {"learning_starts": 20, "train_freq": 2, "target_update_interval": 20, "batch_size": 35},
         QRDQN: {"learning_starts": 20, "train_freq": 2, "target_update_interval": 20, "n_quantiles": 5},
+        LambdaDQN: {"learning_starts": 20, "train_freq": 8, "gradient_steps": 2, "block_steps": 5, "batch_size": 20},
         PQN: {"n_steps": 8, "batch_size": 20, "n_epochs": 2},
         PPO: {"n_steps": 16, "batch_size": 24, "n_epochs": 3, "ent_coef": 0.1, "clip_range": 0.02},
         A2C: {"n_steps": 16, "ent_coef": 0.1},
@@ -93,6 +94,7 @@ def assert_trained_alike(fast, plain):
         (QRDQN, {"n_steps": 2}),
         (QRDQN, {"double": True, "dueling": True, "prioritized": True}),
         (QRDQN, {"policy": body(SetBody, **SETS), "max_grad_norm": 0.1}),
+        (LambdaDQN, {"policy": body(layer_norm=True), "normalize": True}),
         (PQN, {"policy": {"net_arch": [16]}}),
         (PQN, {"dueling": True, "policy": body(layer_norm=True, activation="tanh", scale=0.5)}),
     ],

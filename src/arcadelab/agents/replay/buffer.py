@@ -145,7 +145,7 @@ class Replay(ReplayBuffer):
         (times, last_times, envs), actions, (returns, terminals, discounts) = _look_ahead(
             self._transitions, slots, self._now, self.n_steps, float(self.gamma), unit, float(limit)
         )
-        observations, following = self.store.get(times, last_times, envs)
+        observations, following = self.store.get((times, envs), (last_times, envs))
         if env is not None:
             observations, following = env.normalize_obs(observations), env.normalize_obs(following)
         fields: Any = (observations, actions, following, terminals, returns, discounts)

@@ -80,16 +80,14 @@ class FrameStore:
         frame: bytes = lz4.block.decompress(page[start : start + length], self._frame_bytes)
         return frame
 
-    def get(self, times: np.ndarray, next_times: np.ndarray, envs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rows = len(self._addresses)
-        wanted = np.stack(
-            [self._addresses[times % rows, envs, _OBSERVATION], self._addresses[next_times % rows, envs, _NEXT]]
-        )
-        addresses = wanted.ravel().tolist()
+    def get(self, places: Any, next_places: Any) -> tuple[np.ndarray, np.ndarray]:
+        addresses = []
+        for (times, envs), side in ((places, _OBSERVATION), (next_places, _NEXT)):
+            addresses += self._addresses[times % len(self._addresses), envs, side].ravel().tolist()
         frames = {address: self._read(address) for address in set(addresses)}
         pixels = bytearray().join(map(frames.__getitem__, addresses))
-        observations, following = np.frombuffer(pixels, np.uint8).reshape(2, len(envs), *self._shape)
-        return observations, following
+        stacks, count = np.frombuffer(pixels, np.uint8).reshape(-1, *self._shape), len(places[0])
+        return stacks[:count], stacks[count:]
 
     def state_dict(self) -> dict[str, Any]:
         full = {str(number): page for number, page in self._pages.items() if number != self._open_page}

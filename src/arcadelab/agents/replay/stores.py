@@ -11,12 +11,14 @@ from stable_baselines3.common.preprocessing import get_obs_shape, is_image_space
 
 from arcadelab.agents.replay.frames import FrameStore
 
+Places = tuple[np.ndarray, np.ndarray]  # times and environments
+
 
 class Store(Protocol):
     def add(self, time: int, observations: Any, next_observations: Any) -> None: ...
 
-    def get(self, times: np.ndarray, next_times: np.ndarray, envs: np.ndarray) -> tuple[Any, Any]:
-        """The observations of the transitions at `times`, and the next observations of those at `next_times`."""
+    def get(self, places: Places, next_places: Places) -> tuple[Any, Any]:
+        """The observations of the transitions at `places`, and the next observations of those at `next_places`."""
 
     def state_dict(self) -> dict[str, Any]: ...
 
@@ -60,12 +62,13 @@ class ArrayStore:
         flat = self._ring.reshape(-1, *self._ring.shape[2:])
         return flat.take(times % len(self._ring) * self._n_envs + envs, axis=0)
 
-    def get(self, times: np.ndarray, next_times: np.ndarray, envs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def get(self, places: Places, next_places: Places) -> tuple[np.ndarray, np.ndarray]:
+        next_times, envs = next_places
         following = self._take(next_times + 1, envs)
         slots = next_times % self._rows * self._n_envs + envs
         for position in self._is_last.take(slots).nonzero()[0].tolist():
             following[position] = self._last[slots[position]]
-        return self._take(times, envs), following
+        return self._take(*places), following
 
     def state_dict(self) -> dict[str, Any]:
         last = np.array([self._last[slot] for slot in sorted(self._last)])
@@ -84,8 +87,8 @@ class DictStore:
         for key, store in self._stores.items():
             store.add(time, observations[key], next_observations[key])
 
-    def get(self, times: np.ndarray, next_times: np.ndarray, envs: np.ndarray) -> tuple[Any, Any]:
-        pairs = {key: store.get(times, next_times, envs) for key, store in self._stores.items()}
+    def get(self, places: Places, next_places: Places) -> tuple[Any, Any]:
+        pairs = {key: store.get(places, next_places) for key, store in self._stores.items()}
         return {key: pair[0] for key, pair in pairs.items()}, {key: pair[1] for key, pair in pairs.items()}
 
     def state_dict(self) -> dict[str, Any]:

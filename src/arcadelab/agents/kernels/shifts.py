@@ -1,0 +1,25 @@
+"""Random shifts of images: Kostrikov et al. (2021), "Image Augmentation Is All You Need"."""
+
+import numpy as np
+from numba import njit
+
+
+@njit(cache=True)
+def shifted(images: np.ndarray, rows: np.ndarray, shifts: np.ndarray) -> np.ndarray:
+    """`images[rows]`, with the view of each moved down and right by its row of `shifts`. Edge pixels fill the rim."""
+    _, channels, height, width = images.shape
+    out = np.empty((len(rows), channels, height, width), images.dtype)
+    for sample, row in enumerate(rows):
+        down, across = shifts[sample]
+        first, stop = min(max(-across, 0), width), max(min(width - across, width), 0)
+        for channel in range(channels):
+            for y in range(height):
+                line = min(max(y + down, 0), height - 1)
+                # Unsigned indices cannot count from the end, which lets the compiler copy many pixels at once.
+                for x in range(np.uint64(first), np.uint64(stop)):
+                    out[sample, channel, y, x] = images[row, channel, line, x + np.uint64(across)]
+                for x in range(first):
+                    out[sample, channel, y, x] = images[row, channel, line, 0]
+                for x in range(stop, width):
+                    out[sample, channel, y, x] = images[row, channel, line, width - 1]
+    return out
