@@ -78,21 +78,21 @@ def counting_replay(steps, **options):
 @pytest.mark.parametrize(("steps", "length"), [(2, 2), (10, 4), (27, 4)])
 def test_blocks_are_consecutive_and_reach_every_transition_that_is_kept(steps, length):
     blocks = counting_replay(steps).draw_blocks(200, 4)
-    times, games = blocks.observations.reshape(length, 200, 2).transpose(2, 0, 1)
+    times, games = blocks.observe(np.arange(200 * length)).reshape(length, 200, 2).transpose(2, 0, 1)
     assert (np.diff(times, axis=0) == 1).all()
     assert (games == games[0]).all()
     assert (blocks.rewards == times).all()
-    assert blocks.following.tolist() == np.stack([times[-1] + 1, games[0]], axis=1).tolist()
+    assert ([times[-1] + 1, games[0]] == blocks.observe(200 * length + np.arange(200)).T).all()
     assert set(times.flat) == set(range(max(steps - 10, 0), steps))
 
 
 def test_blocks_lie_around_the_largest_errors():
     replay = counting_replay(27, priority_alpha=1.0)
     everything = replay.draw_blocks(200, 1)
-    is_surprise = (everything.observations == [21, 1]).all(axis=1)
+    is_surprise = (everything.observe(np.arange(200)) == [21, 1]).all(axis=1)
     replay.update_priorities(everything.slots.ravel(), np.where(is_surprise, 1e6, 0))
     blocks = replay.draw_blocks(50, 3)
-    assert (blocks.observations == [21, 1]).all(axis=1).reshape(3, 50).sum(axis=0).tolist() == [1] * 50
+    assert (blocks.observe(np.arange(150)) == [21, 1]).all(axis=1).reshape(3, 50).sum(axis=0).tolist() == [1] * 50
     assert set(blocks.rewards[0]) == {19, 20, 21}
 
 
@@ -102,14 +102,14 @@ def test_a_shift_is_a_crop_of_the_image_with_its_edges_repeated():
     rows = np.arange(len(shifts)) % 3
     padded = np.pad(images, [(0, 0), (0, 0), (80, 80), (80, 80)], "edge")
     crops = [padded[row, :, y : y + 5, x : x + 70] for row, (y, x) in zip(rows, shifts + 80, strict=True)]
-    assert np.array_equal(shifted(images, rows, shifts), crops)
+    assert np.array_equal(shifted(images[rows], shifts), crops)
 
 
 def test_a_memory_holds_the_episodes_rewards_before_each_step():
     steps = [(0, 0, 2, 1, None), (1, 0, 4, 1, TIME_OUT), (0, 0, 8, 1, None), (1, 0, 1, 1, None)]
     blocks = tabular(steps).replay_buffer.draw_blocks(1, 4)
-    assert blocks.memories.tolist() == [[0, 0], [2, 2], [0, 0], [8, 8]]
-    assert blocks.following_memories.flatten().tolist() == pytest.approx([6, 5.9, 9, 8.6])
+    assert blocks.memories[:4].tolist() == [[0, 0], [2, 2], [0, 0], [8, 8]]
+    assert blocks.memories[4:].flatten().tolist() == pytest.approx([6, 5.9, 9, 8.6])
 
 
 class Coin(gym.Env):
@@ -136,3 +136,12 @@ def test_with_a_memory_the_agent_does_not_go_back_for_a_reward_that_it_has_taken
     options |= {"q_lambda": 0, "policy_kwargs": {"net_arch": [16]}, "learning_rate": LearningRate(0.02), "seed": 0}
     agent = LambdaDQN("MlpPolicy", many(lambda _: Coin()), reward_memory=reward_memory, **options).learn(2400)
     assert agent.predict(STATES[:2], deterministic=True)[0].tolist() == [1, last_action]
+
+
+def test_blocks_of_stacked_images_come_back_exactly_with_the_true_last_ones():
+    frames = np.random.default_rng(0).integers(256, size=(8, 36, 36), dtype=np.uint8)
+    stacks = [frames[first : first + 2] for first in (0, 1, 4, 5, 2, 6)]  # a time-out, and a game from frame 4
+    replay = BlockReplay(4, spaces.Box(0, 255, (2, 36, 36), np.uint8), spaces.Discrete(2))
+    for now, later, info in ((0, 1, {}), (1, 4, TIME_OUT), (2, 3, {}), (3, 5, {})):
+        replay.add(stacks[now][None], stacks[later][None], np.zeros(1), np.zeros(1), np.array([bool(info)]), [info])
+    assert np.array_equal(replay.draw_blocks(1, 4).observe(np.arange(6)), stacks)

@@ -1,17 +1,14 @@
 """Batches of observations, each an array or a dict of arrays."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 
-def each_part(function: Callable[[Any], Any], arrays: Any) -> Any:
-    return {key: function(part) for key, part in arrays.items()} if isinstance(arrays, dict) else function(arrays)
-
-
 def rows_of(arrays: Any, rows: np.ndarray) -> Any:
-    return each_part(lambda array: array.take(rows, axis=0), arrays)
+    if isinstance(arrays, dict):
+        return {key: part.take(rows, axis=0) for key, part in arrays.items()}
+    return arrays.take(rows, axis=0)
 
 
 def concatenate(batches: list[Any]) -> Any:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from operator import itemgetter
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,7 +13,6 @@ from stable_baselines3.common.type_aliases import GymEnv, Schedule
 from stable_baselines3.common.utils import obs_as_tensor
 
 from arcadelab.agents import rules
-from arcadelab.agents.arrays import each_part, rows_of
 from arcadelab.agents.fast_path import FastPath
 from arcadelab.agents.kernels import gradients
 from arcadelab.agents.kernels.shifts import shifted
@@ -131,7 +129,7 @@ class LambdaDQN(ReplayLearner):
         if self.max_shift and not is_image_space(self.observation_space):
             raise ValueError("max_shift needs observations that are images")
         super()._setup_model()
-        heads = (self.policy.q_net.q_net, self.policy.q_net.value_net, getattr(self.policy, "offset_net", None))
+        heads: Any = (self.policy.q_net.q_net, self.policy.q_net.value_net, getattr(self.policy, "offset_net", None))
         for head in filter(None, heads):
             _shrink(list(head[-1].parameters()), _FIRST_HEAD_SIZE)
 
@@ -149,17 +147,18 @@ class LambdaDQN(ReplayLearner):
         for batch in stream.permutation(count).reshape(gradient_steps, batch_size):
             chosen = rows[batch]
             columns = (blocks.memories[chosen], blocks.actions.ravel()[chosen], targets[chosen], weights[batch])
-            losses.append(self._regress(fast, self._views(blocks.observations, chosen), *columns))
+            losses.append(self._regress(fast, self._shifted(blocks.observe(chosen)), *columns))
         rate = self.policy.optimizer.param_groups[0]["lr"]
         _shrink(trained_by(self.policy.optimizer), (1 - rate * self.weight_decay) ** gradient_steps)
         self._log_updates(losses)
 
     def _targets_and_errors(self, blocks: Blocks, fast: FastPath | None) -> tuple[np.ndarray, np.ndarray]:
         self.policy.set_training_mode(False)
-        q = self._q_values(blocks.observations, blocks.memories, fast).reshape(*blocks.actions.shape, -1)
+        q, following_q = np.split(self._q_values(blocks, fast), [blocks.actions.size])
+        q = q.reshape(*blocks.actions.shape, -1)
         best, taken = q.max(axis=2), np.take_along_axis(q, blocks.actions[..., None], axis=2)[..., 0]
         next_values = np.where(blocks.dones, 0, np.roll(best, -1, axis=0))
-        next_values[blocks.is_cut_off] = self._q_values(blocks.following, blocks.following_memories, fast).max(axis=1)
+        next_values[blocks.is_cut_off] = following_q.max(axis=1)
         next_is_greedy = np.roll(taken == best, -1, axis=0)
         traces = self.q_lambda * np.where(next_is_greedy, 1, self.off_policy_trace)
         returns = rules.q_lambda_returns(blocks.rewards, next_values, blocks.dones, self.gamma, traces)
@@ -169,15 +168,14 @@ class LambdaDQN(ReplayLearner):
         return targets.ravel(), (taken - targets).ravel()
 
     @torch.no_grad()
-    def _q_values(self, observations: Any, memories: np.ndarray, fast: FastPath | None) -> np.ndarray:
-        q = np.empty((len(memories), int(self.action_space.n)), np.float32)
-        for start in range(0, len(q), _VALUED_AT_ONCE):
-            rows = slice(start, start + _VALUED_AT_ONCE)
-            some = each_part(itemgetter(rows), observations)
-            q[rows] = (
-                fast.policy.q_values(some) if fast else self._q_values_in_torch(some, memories[rows]).cpu().numpy()
-            )
-        return q
+    def _q_values(self, blocks: Blocks, fast: FastPath | None) -> np.ndarray:
+        found, count = [], len(blocks.memories)
+        for states in np.array_split(np.arange(count), math.ceil(count / _VALUED_AT_ONCE)):
+            if fast:
+                found.append(fast.policy.q_values(blocks.observe(states)))
+            else:
+                found.append(self._q_values_in_torch(blocks.observe(states), blocks.memories[states]).cpu().numpy())
+        return np.concatenate(found)
 
     def _q_values_in_torch(self, observations: Any, memories: np.ndarray) -> torch.Tensor:
         inputs = obs_as_tensor(observations, self.device)
@@ -186,11 +184,11 @@ class LambdaDQN(ReplayLearner):
         q, offsets = self.policy.q_and_offsets(inputs, torch.as_tensor(memories, device=self.device))
         return q + offsets
 
-    def _views(self, observations: Any, rows: np.ndarray) -> Any:
+    def _shifted(self, observations: Any) -> Any:
         if not self.max_shift:
-            return rows_of(observations, rows)
-        shifts = self._explorer.stream.integers(-self.max_shift, self.max_shift + 1, (len(rows), 2))
-        return shifted(observations, rows, shifts)
+            return observations
+        shifts = self._explorer.stream.integers(-self.max_shift, self.max_shift + 1, (len(observations), 2))
+        return shifted(observations, shifts)
 
     def _regress(self, fast: FastPath | None, observations: Any, memories: np.ndarray, *columns: np.ndarray) -> float:
         """The columns are the actions, the targets and the weights."""

@@ -44,7 +44,7 @@ class MotionBody(Body):
         self.norm = CastLayerNorm(_FEATURES) if layer_norm else nn.Identity()
 
     def first_filters(self) -> Tensor:
-        by_frame = self.convolutions[0].weight.unflatten(1, (-1, self._channels_per_frame))
+        by_frame = torch.unflatten(self.convolutions.get_parameter("0.weight"), 1, (-1, self._channels_per_frame))
         still = by_frame.mean(dim=1, keepdim=True)
         brightness = still.mean(dim=(3, 4), keepdim=True)
         filters = _MOTION_GAIN * (by_frame - still) + _STILL_GAIN * (still - brightness) + _BRIGHTNESS_GAIN * brightness

@@ -223,7 +223,8 @@ class PQN(Resumable, Compiling):
             loss, _ = gradients.regress(fast.network, *batch, "squared")
             fast.descent.step(self.max_grad_norm)
             return loss
-        observations, actions, returns = (obs_as_tensor(each, self.device) for each in batch)
+        observations = obs_as_tensor(batch.observations, self.device)
+        actions, returns = (torch.as_tensor(each, device=self.device) for each in (batch.actions, batch.returns))
         learner = Learner(self.policy.q_net, trained_by(self.policy.optimizer))
         update = regress(learner, observations, actions, returns, "squared")
         descend(self.policy.optimizer, update.gradients, self.max_grad_norm)

@@ -37,8 +37,9 @@ class RememberingPolicy(OnlineQPolicy):
 
     def q_and_offsets(self, observations: PyTorchObs, memories: Tensor) -> tuple[Tensor, Tensor]:
         """The Q-values from the observations alone, and what the memories add to each row of them."""
-        features = self.q_net.extract_features(observations, self.q_net.features_extractor)
+        network: Any = self.q_net
+        features = network.extract_features(observations, network.features_extractor)
         sizes = memories.sign() * memories.abs().log1p()
         angles = sizes[:, :1] * sizes.new_tensor(_FREQUENCIES)
         offsets = self.offset_net.forward(torch.cat([features, sizes, angles.sin(), angles.cos()], dim=1))
-        return self.q_net.from_features(features), offsets
+        return network.from_features(features), offsets

@@ -56,4 +56,4 @@ def warm_up() -> None:
     for depth in {len(layers) for layers in CONVOLUTIONS.values()}:
         convolutions.compile_kernels(depth)
     sparse_layer.compile_kernels()
-    shifted(np.zeros((1, 1, 1, 1), np.uint8), np.zeros(1, np.int64), np.zeros((1, 2), np.int64))
+    shifted(np.zeros((1, 1, 1, 1), np.uint8), np.zeros((1, 2), np.int64))

@@ -5,11 +5,11 @@ from numba import njit
 
 
 @njit(cache=True)
-def shifted(images: np.ndarray, rows: np.ndarray, shifts: np.ndarray) -> np.ndarray:
-    """`images[rows]`, with the view of each moved down and right by its row of `shifts`. Edge pixels fill the rim."""
+def shifted(images: np.ndarray, shifts: np.ndarray) -> np.ndarray:
+    """The view of each image, moved down and right by its row of `shifts`. Edge pixels fill the rim."""
     _, channels, height, width = images.shape
-    out = np.empty((len(rows), channels, height, width), images.dtype)
-    for sample, row in enumerate(rows):
+    out = np.empty_like(images)
+    for sample in range(len(images)):
         down, across = shifts[sample]
         first, stop = min(max(-across, 0), width), max(min(width - across, width), 0)
         for channel in range(channels):
@@ -17,9 +17,9 @@ def shifted(images: np.ndarray, rows: np.ndarray, shifts: np.ndarray) -> np.ndar
                 line = min(max(y + down, 0), height - 1)
                 # Unsigned indices cannot count from the end, which lets the compiler copy many pixels at once.
                 for x in range(np.uint64(first), np.uint64(stop)):
-                    out[sample, channel, y, x] = images[row, channel, line, x + np.uint64(across)]
+                    out[sample, channel, y, x] = images[sample, channel, line, x + np.uint64(across)]
                 for x in range(first):
-                    out[sample, channel, y, x] = images[row, channel, line, 0]
+                    out[sample, channel, y, x] = images[sample, channel, line, 0]
                 for x in range(stop, width):
-                    out[sample, channel, y, x] = images[row, channel, line, width - 1]
+                    out[sample, channel, y, x] = images[sample, channel, line, width - 1]
     return out

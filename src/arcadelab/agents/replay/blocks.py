@@ -1,27 +1,32 @@
 """A replay that gives blocks of consecutive transitions."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from stable_baselines3.common.vec_env import VecNormalize
 
+from arcadelab.agents.arrays import concatenate, rows_of
 from arcadelab.agents.replay.buffer import Replay, reward_unit
+from arcadelab.agents.replay.frames import FrameStore
+from arcadelab.agents.replay.stores import Places
 from arcadelab.agents.reward_memory import FADING, remembering
 
 
 class Blocks(NamedTuple):
-    """The arrays are time x block, and the observations and memories have a row for each of their elements."""
+    """The arrays are time x block.
+
+    The states are numbered in that order. After them come those that follow the steps where `is_cut_off`.
+    """
 
     slots: np.ndarray
-    observations: Any
-    memories: np.ndarray  # see `reward_memory`
     actions: np.ndarray
     rewards: np.ndarray
     dones: np.ndarray
-    # Where play goes on from an observation that the block lacks: after its last step, and after a time-out.
-    is_cut_off: np.ndarray
-    following: Any  # those observations
-    following_memories: np.ndarray
+    is_cut_off: np.ndarray  # play goes on from a state that the block lacks: after its last step, or a time-out
+    observe: Callable[[np.ndarray], Any]  # the observations of some states
+    memories: np.ndarray  # of each state: see `reward_memory`
 
 
 class BlockReplay(Replay):
@@ -57,18 +62,22 @@ class BlockReplay(Replay):
         rewards, is_cut_off = transitions["reward"], transitions["done"].copy()
         is_cut_off[-1] = True
         is_cut_off &= ~transitions["terminal"]
-        observations, following = self.store.get((times.ravel(), envs.ravel()), (times[is_cut_off], envs[is_cut_off]))
+        observe = self._observer((times.ravel(), envs.ravel()), (times[is_cut_off], envs[is_cut_off]))
+        following = remembering(memories[is_cut_off], rewards[is_cut_off])
         return Blocks(
             slots=rows * self.n_envs + envs,
-            observations=observations if env is None else env.normalize_obs(observations),
-            memories=memories.reshape(times.size, -1) / unit,
             actions=transitions["action"].astype(np.int64),
             rewards=rewards if env is None else env.normalize_reward(rewards),
             dones=transitions["done"],
             is_cut_off=is_cut_off,
-            following=following if env is None else env.normalize_obs(following),
-            following_memories=remembering(memories[is_cut_off], rewards[is_cut_off]) / unit,
+            observe=observe if env is None else lambda states: env.normalize_obs(observe(states)),
+            memories=np.concatenate([memories.reshape(times.size, -1), following]) / unit,
         )
+
+    def _observer(self, places: Places, next_places: Places) -> Callable[[np.ndarray], Any]:
+        if isinstance(self.store, FrameStore):
+            return self.store.unpack(places, next_places).at
+        return partial(rows_of, concatenate(list(self.store.get(places, next_places))))
 
     def state_dict(self) -> dict[str, Any]:
         return super().state_dict() | {"memories": self._memories}

@@ -1,6 +1,6 @@
 """Stacked images, stored as single compressed frames. Imports no torch, so that a plan can size a replay."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import lz4.block
 import numpy as np
@@ -13,6 +13,17 @@ _OBSERVATION, _NEXT = 0, 1
 def compress(frame: bytes) -> bytes:
     packed: bytes = lz4.block.compress(frame, store_size=False)
     return packed
+
+
+class Stacks(NamedTuple):
+    """Stacks that share their frames. Those of consecutive steps take a fraction of their full size."""
+
+    frames: np.ndarray
+    numbers: np.ndarray  # of each stack's frames
+    shape: tuple[int, ...]  # of a stack
+
+    def at(self, rows: np.ndarray | slice) -> np.ndarray:
+        return self.frames.take(self.numbers[rows], axis=0).reshape(-1, *self.shape)
 
 
 class FrameStore:
@@ -80,13 +91,19 @@ class FrameStore:
         frame: bytes = lz4.block.decompress(page[start : start + length], self._frame_bytes)
         return frame
 
+    def unpack(self, places: Any, next_places: Any) -> Stacks:
+        """The observations at `places`, followed by the next observations at `next_places`."""
+        sides = ((places, _OBSERVATION), (next_places, _NEXT))
+        wanted = np.concatenate(
+            [self._addresses[times % len(self._addresses), envs, side] for (times, envs), side in sides]
+        )
+        addresses, numbers = np.unique(wanted, return_inverse=True)
+        pixels = b"".join(map(self._read, addresses.tolist()))
+        frames = np.frombuffer(pixels, np.uint8).reshape(len(addresses), -1)
+        return Stacks(frames, numbers.reshape(wanted.shape), self._shape)
+
     def get(self, places: Any, next_places: Any) -> tuple[np.ndarray, np.ndarray]:
-        addresses = []
-        for (times, envs), side in ((places, _OBSERVATION), (next_places, _NEXT)):
-            addresses += self._addresses[times % len(self._addresses), envs, side].ravel().tolist()
-        frames = {address: self._read(address) for address in set(addresses)}
-        pixels = bytearray().join(map(frames.__getitem__, addresses))
-        stacks, count = np.frombuffer(pixels, np.uint8).reshape(-1, *self._shape), len(places[0])
+        stacks, count = self.unpack(places, next_places).at(slice(None)), len(places[0])
         return stacks[:count], stacks[count:]
 
     def state_dict(self) -> dict[str, Any]:
