@@ -16,6 +16,7 @@ from arcadelab.agents.schedules import LearningRate
 from arcadelab.agents.task import Task
 
 REPLAY = {"buffer_size": 200, "batch_size": 32, "train_freq": 1, "target_update_interval": 16}
+PLAIN = {"weight_decay": 0, "reward_memory": False}
 SWITCHES = [
     {"double": double, "dueling": dueling, "prioritized": prioritized, "n_steps": n_steps}
     for double, dueling, prioritized, n_steps in product([False, True], [False, True], [False, True], [1, 3])
@@ -32,7 +33,7 @@ SWITCHES = [
         (QRDQN, REPLAY | {"double": True, "dueling": True, "prioritized": True}),
         (DQN, REPLAY | {"categorical": True}),
         (DQN, REPLAY | {"categorical": True, "double": True, "dueling": True, "prioritized": True, "n_steps": 3}),
-        (LambdaDQN, {"buffer_size": 200, "batch_size": 32, "train_freq": 2, "gradient_steps": 2, "weight_decay": 0}),
+        (LambdaDQN, {"buffer_size": 200, "batch_size": 32, "train_freq": 2, "gradient_steps": 2} | PLAIN),
         (PQN, {"q_lambda": 0.0, "n_epochs": 2}),
         (PQN, {"q_lambda": 0.9, "n_epochs": 2, "dueling": True}),
         (PPO, {"n_epochs": 2, "n_steps": 4}),

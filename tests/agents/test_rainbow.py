@@ -147,3 +147,9 @@ def test_noise_replaces_epsilon_is_learned_and_stays_out_of_play(compiles):
     assert [len(each.weight_sigma.unique()) > 1 for each in layers] == [True, True]
     assert {agent._sample_action(0, n_envs=4)[0][0] for _ in range(30)} == {0, 1}
     assert len({agent.predict(STATES[0])[0].item() for _ in range(30)}) == 1
+
+
+def test_loaded_weights_keep_their_atoms_while_the_returns_stay_within_them():
+    agent = small(DQN, many(KnownValues), categorical=True, n_atoms=3)
+    agent.q_net.atoms.copy_(tensor([-30.0, 30, 90]))
+    assert agent.learn(40).q_net_target.atoms.tolist() == [-30, 30, 90]

@@ -407,12 +407,14 @@ def test_plain_games_and_any_other_image_game_give_an_agent_the_same_settings():
     [
         ("{game: ALE/Pong-v5, protocol: machado}", [], []),
         ("{game: frogger-plain, episode_per_life: false}", [], ["reward_transform"]),
+        ("mine.yaml", [], []),
         ("frogger-plain", ["episode_per_life=false"], ["reward_transform"]),
         ("{game: frogger-plain, reward_transform: none}", [], ["episode_per_life"]),
         ("{game: frogger-plain, death_penalty: 2}", [], ["episode_per_life"]),
     ],
 )
 def test_what_a_game_is_told_outranks_the_agents_aids(game, overrides, changed):
+    write("mine.yaml", "{game: frogger-plain, reward_transform: none, episode_per_life: false}")
     (job,) = plan(f"games: [{game}]\nseeds: 1\nagents: [ppo]", *overrides).jobs
     assert list(job.agent.settings.game_changes()) == changed
 
@@ -423,3 +425,7 @@ def test_a_game_files_recipe_yields_only_to_that_of_a_file_built_on_it():
     assert plan(study).jobs[0].agent.settings.network == "motion-cnn"
     write("experiments/recipes/mine.yaml", "ppo: {network: nature-cnn}")
     assert plan(study).jobs[0].agent.settings.network == "nature-cnn"
+    write("envs/mine.yaml", "{game: flappy-bird-plain, recipe: small-cnn}")
+    assert plan(study).jobs[0].agent.settings.network == "small-cnn"
+    varied = plan(study.replace("mine", "{game: mine, vary: {recipe: [pixels, mine]}}"))
+    assert [job.agent.settings.network for job in varied.jobs] == ["motion-cnn", "nature-cnn"]

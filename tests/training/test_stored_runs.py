@@ -183,3 +183,20 @@ def test_a_truncated_file_is_named(run, name, message):
     (run / name).write_bytes((run / name).read_bytes()[:500])
     with pytest.raises(InputError, match=message):
         arcadelab.load_policy(run)
+
+
+@pytest.mark.parametrize(
+    ("game", "agent"),
+    [
+        ({"colour": "luma"}, {"agent": "lambda-dqn", "gradient_steps": 1, "train_freq": 4}),
+        ({"colour": "luma", "frame_stack": 3}, {"agent": "rainbow", "batch_size": 4, "train_freq": 4}),
+        ({"colour": "rgb"}, {"agent": "qrdqn", "dueling": True, "batch_size": 4, "train_freq": 4}),
+    ],
+)
+def test_a_stored_run_on_images_repeats_its_test_games_and_their_values(tmp_path, game, agent):
+    evaluation = {"every": 99, "episodes": 1, "test_episodes": 2, "max_steps": 20}
+    game, agent = {"game": "flappy-bird-plain", "size": 24} | game, {"n_envs": 2, "learning_starts": 8} | agent
+    folder = finish(one_job(tmp_path, game, agent, steps=24, evaluation=evaluation))
+    recorded, again = log_of(folder, "evaluations.csv").query("phase == 'test'"), StoredRun(folder).evaluate()
+    for column in ("length", "predicted_value", "discounted_return"):
+        assert [row[column] for row in again] == pytest.approx(recorded[column].tolist(), rel=1e-4)

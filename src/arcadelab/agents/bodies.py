@@ -167,7 +167,8 @@ class Convolutions(nn.ModuleList):
         self._holds_pixels = observation_space.dtype == "uint8"
 
     def suits_the_kernels(self, images: Tensor, dtype: torch.dtype) -> bool:
-        return self.has_own_kernels and images.is_cpu and images.dtype == torch.uint8 and dtype == torch.float32
+        is_float32 = dtype == next(self.parameters()).dtype == torch.float32
+        return self.has_own_kernels and images.is_cpu and images.dtype == torch.uint8 and is_float32
 
     def encode(self, images: Tensor, dtype: torch.dtype, first_filters: Tensor | None = None) -> Tensor:
         """Flattened with the channels last. `first_filters` stand in for the first layer's weights."""

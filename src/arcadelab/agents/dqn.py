@@ -157,12 +157,18 @@ class DQN(TargetLearner, sb3.DQN):
 
     def _setup_model(self) -> None:
         super()._setup_model()
-        earlier = getattr(self, "_returns", None)  # `load` brings one
-        self._returns: ReturnRange = ReturnRange(self.n_envs)
-        if earlier:
-            self._returns.lowest, self._returns.highest = earlier.lowest, earlier.highest
+        self._returns = ReturnRange(self.n_envs)
         if self.categorical:
             self._place_atoms()
+
+    def _setup_learn(self, *args: Any, **kwargs: Any) -> Any:
+        if self.categorical:  # weights that were loaded have their atoms
+            lowest, *_, highest = cast(QNet, self.q_net).atoms.tolist()
+            self._returns.go_on_from((lowest, highest), reward_unit(self._vec_normalize_env))
+        return super()._setup_learn(*args, **kwargs)
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "_returns"]
 
     def _place_atoms(self) -> None:
         ends = self.value_range or self._returns.ends(reward_unit(self._vec_normalize_env))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 _ROOM = 1.5  # a policy can be better than any stretch of play so far
+_BEFORE_ANY_REWARD = (-1.0, 1.0)
 
 
 class ReturnRange:
@@ -25,8 +26,13 @@ class ReturnRange:
 
     def ends(self, unit: float) -> tuple[float, float]:
         if self.lowest == self.highest:
-            return -1.0, 1.0
+            return _BEFORE_ANY_REWARD
         return _ROOM * self.lowest / unit, _ROOM * self.highest / unit
+
+    def go_on_from(self, ends: tuple[float, float], unit: float) -> None:
+        """Take over an earlier run's `ends`, unless it has a range of its own."""
+        if self.lowest == self.highest and ends != _BEFORE_ANY_REWARD:
+            self.lowest, self.highest = (end * unit / _ROOM for end in ends)
 
     def state_dict(self) -> dict[str, Any]:
         return {"sums": self._sums, "ends": [self.lowest, self.highest]}

@@ -188,7 +188,7 @@ class TrainedSettings(CodeSettings, BodySettings):
     root_rewards: Annotated[bool, UNSTORED_DEFAULT] = False
     """Learn from each reward's signed root, on a pixel game with no `protocol`, wrapper or shaping of its own."""
     lives_as_episodes: Annotated[bool, UNSTORED_DEFAULT] = False
-    """End a training episode at each lost life, on a pixel game whose entry has no `episode_per_life` or `protocol`."""
+    """End a training episode at each lost life, on a pixel game that sets no `episode_per_life` or `protocol`."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """`auto` uses CUDA for images when there is a GPU. Small networks are faster on the CPU."""
 
@@ -238,7 +238,7 @@ class TrainedSettings(CodeSettings, BodySettings):
         if self.network in _OF_CNN_BODY:
             body["network"] = self.network
         if self.network == "motion-cnn":
-            body["channels_per_frame"] = task.channels_per_frame or task.observation_space.shape[0]
+            body["channels_per_frame"] = task.channels_per_frame or (1 if task.observation_space.shape[0] % 3 else 3)
         if self.network in ("mlp", "set"):
             body["scale"] = task.input_scale if self.scale_inputs else None
         if self.network == "set" and task.layout:

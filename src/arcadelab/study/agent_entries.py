@@ -173,6 +173,8 @@ def _base(
     try:
         path = _recipe_file(own.recipe, game, task)
     except InputError as error:
+        if own.recipe is True:
+            raise InputError(f"{game.source}: recipe: {error}") from None
         raise InputError(f"{source}: recipe: {error} Or write true or false.") from None
     if isinstance(own.recipe, str) and model is ClassSettings:
         raise InputError(f"{source}: recipe: would be ignored, as {own.name} keeps its own defaults. Use kwargs.")

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,7 @@ class ResolvedGame:
     evaluation: Evaluation
     varied: dict[str, Any]
     recipes: tuple[str, ...]  # the names to look for, the most specific first
-    decided: frozenset[str]  # the settings that the study or the command gives, and not a game file
+    decided: frozenset[str]  # the settings that no recipe's training aid may change
     source: str
 
 
@@ -170,18 +171,28 @@ def resolve_games(
             has_own_budget=any(budgets[len(files) :]),
             evaluation=_evaluation(evaluations, overrides),
             varied=varied,
-            recipes=_recipe_names(plain, files, file_names, kind),
-            decided=frozenset({*top.settings, *overrides.peek(scopes, settable)}),
+            recipes=_recipe_names(top, files, file_names, kind),
+            decided=_decided(top, files) | set(overrides.peek(scopes, settable)),
             source=entry.source,
         )
     entry.refuse_idle_keys(idle)
 
 
+def _above_the_recipe(files: list[_Level]) -> list[_Level]:
+    """The game files that are built on the last one to name a recipe, from the top down."""
+    return list(takewhile(lambda file: not file.entry.recipe, reversed(files)))
+
+
 def _recipe_names(top: _Level, files: list[_Level], file_names: list[str], kind: str) -> tuple[str, ...]:
-    """An entry or a file that names a recipe hides the recipes of the games beneath it."""
-    levels = [top, *reversed(files)]
-    depth = next((depth for depth, level in enumerate(levels) if level.entry.recipe), None)
-    return (*file_names, kind)[:depth]
+    """An entry or a file that names a recipe hides those that its own name and the games beneath it would bring."""
+    if top.entry.recipe:
+        return ()
+    above = _above_the_recipe(files)
+    return (*file_names, kind) if above == files[::-1] else tuple(file_names[: len(above)])
+
+
+def _decided(top: _Level, files: list[_Level]) -> frozenset[str]:
+    return frozenset(key for level in (top, *_above_the_recipe(files)) for key in level.settings)
 
 
 def _arguments_named(overrides: Overrides, levels: list[_Level], entry: Entry) -> list[str]:

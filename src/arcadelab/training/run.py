@@ -158,6 +158,8 @@ def _described(job: Job, batch: GameBatch, agent: Any) -> RunRecord:
         "first_action": batch.first_action,
         "layout": task_of(batch, job.game.settings).layout,
     }
+    if channels := job.game.settings.channels_per_frame():
+        policy["channels_per_frame"] = channels
     if has_own_predict(agent):
         policy["own_predict"] = True
     facts = {

@@ -56,9 +56,8 @@ class StoredRun:
             self.first_action = int(stored["first_action"])
             self.scale_images = bool(self.record.game.settings.get("scale_images", True))
             observations: Any = network_space(self.raw_space, scale_images=self.scale_images)
-            task = Task(
-                observations, actions, stored["layout"], None, self.raw_space, self.scale_images, self.first_action
-            )
+            layouts = stored["layout"], stored.get("channels_per_frame")
+            task = Task(observations, actions, *layouts, self.raw_space, self.scale_images, self.first_action)
             self.agent = build_without_a_game(settings, task)
         except InputError:
             raise

@@ -57,6 +57,7 @@ def test_every_network_matches(shapes):
 
 def test_images_may_be_views():
     check_against_torch(noise(6, 30, 28, 3).permute(0, 3, 1, 2)[::2])
+    check_against_torch(noise(801)[1:].view(1, 2, 20, 20))
 
 
 @pytest.mark.slow
@@ -85,6 +86,11 @@ def test_a_diverged_weight_shows_in_the_features():
 def test_images_with_other_channels_are_refused():
     with pytest.raises(RuntimeError):
         encode(noise(1, 8, 20, 20), layers_of(4))
+
+
+def test_images_smaller_than_the_filters_are_refused():
+    with pytest.raises(ValueError, match="too small"):
+        encode(noise(1, 1, 8, 200), layers_of(1, CONVOLUTIONS["nature-cnn"]))
 
 
 def test_every_pattern_of_nonzero_values_is_found():

@@ -39,6 +39,8 @@ def _grid(*axes: tuple[int, int]) -> np.ndarray:
 def _layout(height: int, width: int, shapes: tuple[torch.Size, ...], strides: tuple[int, ...]) -> tuple[_Layer, ...]:
     layers, start = [], 0
     for (filters, size, _, channels), stride in zip(shapes, strides, strict=True):
+        if min(height, width) < size:
+            raise ValueError("the images are too small for this network's filters")
         line, stop = width * channels, start + height * width * channels
         height, width = (height - size) // stride + 1, (width - size) // stride + 1
         corners = start + _grid((height, stride * line), (width, stride * channels))
@@ -187,7 +189,9 @@ def encode(images: Tensor, weights: Sequence[Tensor], biases: Sequence[Tensor], 
     first = in_cells.permute(0, 2, 4, 1, 3, 5).flatten(3)
     by_filter = [first, *(weight.permute(0, 2, 3, 1) for weight in weights[1:])]
     layers = _layout(rows, columns, tuple(weight.shape for weight in by_filter), (1, *strides[1:]))
-    lines = images[:, :, : rows * _CELL, : columns * _CELL].contiguous().view(count, channels, rows, _CELL, -1)
+    lines = images[:, :, : rows * _CELL, : columns * _CELL].contiguous()
+    lines = lines.clone() if lines.storage_offset() % _CELL else lines
+    lines = lines.view(count, channels, rows, _CELL, columns * _CELL)
     arguments = layers, torch.is_grad_enabled(), lines.view(torch.uint32), *by_filter, *biases
     features: Tensor = _Convolutions.apply(*arguments)
     return features
