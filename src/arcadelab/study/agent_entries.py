@@ -280,7 +280,7 @@ def resolve_agents(
         wide, narrow = (overrides.take(one, own, need) if needs else overrides.peek(one, own) for one, own in levels)
         return wide | narrow
 
-    idle = []
+    idle, closed_aids = [], _closed_aids(game)
     entry_keys = ["recipe", *(["start_from"] if model.learns else [])]
     for varied in entry.variants({*set_values(), *overrides.peek(scopes, UNITS)}):
         own, given = own_keys(entry, varied | overrides.take(scopes, entry_keys))
@@ -291,9 +291,9 @@ def resolve_agents(
             layers = layers.under(entry.source, given)
         as_set = _validated(layers.under(SOURCE, set_values()), own, model)
         check_kinds(as_set, entry.source)
-        unused = as_set.ignored_on(task) | _closed_aids(game)
+        unused = as_set.ignored_on(task) | closed_aids
         idle.append({key: need for key, need in unused.items() if key in given})
-        layers = layers.under(SOURCE, set_values(unused.get)).without(_closed_aids(game))
+        layers = layers.under(SOURCE, set_values(unused.get)).without(closed_aids)
         settings = layers.validate(model).with_network_chosen(task)
         if problem := settings.misfit(task):
             raise layers.error(problem[0], f"{own.agent} on {game.name}: {problem[1]}")

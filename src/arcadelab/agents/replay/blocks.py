@@ -44,10 +44,7 @@ class BlockReplay(Replay):
         super().add(obs, next_obs, action, reward, done, infos)
 
     def _places_of_blocks(self, count: int, length: int) -> tuple[np.ndarray, np.ndarray]:
-        if self.priority_alpha is None:
-            centres = self._sampler.integers(self.size() * self.n_envs, size=count)
-        else:
-            centres = self._tree.find((np.arange(count) + self._sampler.random(count)) / count)
+        centres = self._uniform_slots(count) if self.priority_alpha is None else self._slots_by_priority(count)
         rows, envs = np.divmod(centres, self.n_envs)
         centre_times = self._now - 1 - (self._now - 1 - rows) % self.buffer_size
         starts = centre_times - self._sampler.integers(length, size=count)

@@ -111,14 +111,19 @@ class Replay(ReplayBuffer):
 
     def draw(self, batch_size: int, env: VecNormalize | None = None) -> ReplayBufferSamples:
         """As `sample`, in NumPy's arrays."""
-        return self._transitions_at(self._sampler.integers(self.size() * self.n_envs, size=batch_size), env)
+        return self._transitions_at(self._uniform_slots(batch_size), env)
+
+    def _uniform_slots(self, count: int) -> np.ndarray:
+        return self._sampler.integers(self.size() * self.n_envs, size=count)
+
+    def _slots_by_priority(self, count: int) -> np.ndarray:
+        return self._tree.find((np.arange(count) + self._sampler.random(count)) / count)
 
     def draw_by_priority(
         self, batch_size: int, beta: float, env: VecNormalize | None = None
     ) -> tuple[ReplayBufferSamples, np.ndarray, np.ndarray]:
         """One draw from each equal share of the total priority: the batch, its slots and its importance weights."""
-        shares = (np.arange(batch_size) + self._sampler.random(batch_size)) / batch_size
-        slots = self._tree.find(shares)
+        slots = self._slots_by_priority(batch_size)
         weights = importance_weights(self._tree.priorities(slots), beta).astype(np.float32)
         return self._transitions_at(slots, env), slots, weights[:, None]
 
