@@ -8,8 +8,8 @@ import torch
 from benchmarks.timing import our_agent, row, steps_per_second
 
 CONTESTS = (
-    *(("flappy-bird", agent, "small-cnn") for agent in ("ddqn", "qrdqn", "pqn", "ppo", "a2c")),
-    *(("flappy-bird", "pqn", "nature-cnn"), ("frogger", "ddqn", "small-cnn"), ("mario", "pqn", "small-cnn")),
+    *(("flappy-bird-plain", agent, "motion-cnn") for agent in ("lambda-dqn", "dqn", "rainbow", "pqn", "ppo")),
+    ("flappy-bird", "pqn", "nature-cnn"),
 )
 
 
@@ -17,7 +17,9 @@ def measure() -> list[dict[str, Any]]:
     """Recipes, in wall time. Games always run on the CPU."""
     rows = []
     for game, name, network in CONTESTS:
-        entry = {"agent": name, "network": network} | ({"learning_starts": 128} if "dqn" in name else {})
+        entry = {"agent": name, "network": network} | (
+            {"learning_starts": 128} if "dqn" in name or name == "rainbow" else {}
+        )
         agents = [our_agent(game, **entry, device=device) for device in ("cuda", "cpu")]
         on_gpu, on_cpu = steps_per_second(*((agent, 1024) for agent in agents), clock=time.perf_counter)
         what = f"`{name}` with `{network}` on {game}: {torch.cuda.get_device_name()} against one core of its host"

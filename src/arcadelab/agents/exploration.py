@@ -2,13 +2,15 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, Protocol
+from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
+from gymnasium import spaces
 from stable_baselines3.common.monitor import Monitor
-from stable_baselines3.common.vec_env import VecEnv, VecMonitor, is_vecenv_wrapped
+from stable_baselines3.common.vec_env import VecMonitor, is_vecenv_wrapped
 
+from arcadelab.agents.resumable import Resumable
 from arcadelab.agents.schedules import Epsilon
 
 
@@ -67,40 +69,85 @@ def _thresholds(weights: np.ndarray) -> np.ndarray:
     return np.cumsum(weights / weights.sum())[:-1]
 
 
-class EpsilonGreedy(Protocol):
-    epsilon_schedule: str
+class EpsilonGreedy(Resumable):
+    """An agent's schedule of epsilon and its explorer, which it sets up, saves and restores."""
+
+    action_space: spaces.Discrete
     exploration_initial_eps: float
     exploration_final_eps: float
     exploration_fraction: float
+    epsilon_schedule: str
     epsilon_decay: float | None
     epsilon_window: int
+    random_action_weights: Sequence[float] | None
+    longest_random_run: int
 
-
-def epsilon_of(agent: EpsilonGreedy, history: Epsilon | None = None) -> Epsilon:
-    """The schedule that the agent's settings give now, with the episodes that `history` has counted."""
-    settings: dict[str, Any] = {
-        "schedule": agent.epsilon_schedule,
-        "initial": agent.exploration_initial_eps,
-        "final": agent.exploration_final_eps,
-        "fraction": agent.exploration_fraction,
-        "decay": agent.epsilon_decay,
-        "window": agent.epsilon_window,
-    }
-    return Epsilon(**settings) if history is None else replace(history, **settings)
-
-
-def count_episodes(epsilon: Epsilon, infos: list[dict[str, Any]], dones: np.ndarray, progress: float) -> None:
-    for index in dones.nonzero()[0]:
-        if "episode" in infos[index]:
-            epsilon.end_episode(float(infos[index]["episode"]["r"]), progress)
-
-
-def warn_of_unreported_episodes(epsilon: Epsilon, env: VecEnv | None) -> None:
-    if env is None or epsilon.schedule not in ("exponential-episode", "adaptive"):
-        return
-    if not (is_vecenv_wrapped(env, VecMonitor) or env.env_is_wrapped(Monitor)[0]):
-        warnings.warn(
-            f"epsilon_schedule {epsilon.schedule!r} stands still unless episodes are reported: "
-            "wrap the environment in Monitor or VecMonitor",
-            stacklevel=2,
+    def _setup_exploration(self) -> None:
+        self._epsilon: Epsilon = self._schedule(history=getattr(self, "_epsilon", None))  # `load` brings one
+        self._explorer = Explorer(
+            int(self.action_space.n), self.random_action_weights, self.seed, self.longest_random_run
         )
+
+    def _schedule(self, history: Epsilon | None = None) -> Epsilon:
+        """The one that the settings give now, with the episodes that `history` has counted."""
+        settings: dict[str, Any] = {
+            "schedule": self.epsilon_schedule,
+            "initial": self.exploration_initial_eps,
+            "final": self.exploration_final_eps,
+            "fraction": self.exploration_fraction,
+            "decay": self.epsilon_decay,
+            "window": self.epsilon_window,
+        }
+        return Epsilon(**settings) if history is None else replace(history, **settings)
+
+    def _setup_learn(self, *args: Any, **kwargs: Any) -> Any:
+        prepared = super()._setup_learn(*args, **kwargs)
+        if self.num_timesteps == 0:
+            self._epsilon = self._schedule()
+        self._warn_of_unreported_episodes()
+        self._update_epsilon()
+        return prepared
+
+    def _warn_of_unreported_episodes(self) -> None:
+        if self.env is None or self.epsilon_schedule not in ("exponential-episode", "adaptive"):
+            return
+        if not (is_vecenv_wrapped(self.env, VecMonitor) or self.env.env_is_wrapped(Monitor)[0]):
+            warnings.warn(
+                f"epsilon_schedule {self.epsilon_schedule!r} stands still unless episodes are reported: "
+                "wrap the environment in Monitor or VecMonitor",
+                stacklevel=2,
+            )
+
+    def _update_info_buffer(self, infos: list[dict[str, Any]], dones: np.ndarray | None = None) -> None:
+        assert dones is not None
+        super()._update_info_buffer(infos, dones)
+        for index in dones.nonzero()[0]:
+            if "episode" in infos[index]:
+                self._epsilon.end_episode(float(infos[index]["episode"]["r"]), self.share_spent)
+
+    def _update_epsilon(self) -> None:
+        self.exploration_rate = self._epsilon.value(self.num_timesteps, self.share_spent)
+        self.logger.record("rollout/exploration_rate", self.exploration_rate)
+
+    def predict(
+        self,
+        observation: np.ndarray | dict[str, np.ndarray],
+        state: tuple[np.ndarray, ...] | None = None,
+        episode_start: np.ndarray | None = None,
+        deterministic: bool = False,
+    ) -> tuple[np.ndarray, tuple[np.ndarray, ...] | None]:
+        actions, state = self.policy.predict(observation, state, episode_start, deterministic=True)
+        if not deterministic:
+            actions = self._explorer.explore(actions, self.exploration_rate)
+        return actions, state
+
+    def state_dict(self) -> dict[str, Any]:
+        return super().state_dict() | {"epsilon": asdict(self._epsilon)} | self._explorer.state_dict()
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        super().load_state_dict(state)
+        self._epsilon = Epsilon(**state["epsilon"])
+        self._explorer.load_state_dict(state)
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "_explorer"]

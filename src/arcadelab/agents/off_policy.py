@@ -1,41 +1,28 @@
 """What the Q-learners with a replay share: our replay, priorities and exploration inside SB3's off-policy loop."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any, ClassVar
 
 import numpy as np
 import torch
-from gymnasium import spaces
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 from stable_baselines3.common.type_aliases import ReplayBufferSamples, RolloutReturn, TrainFreq
 from stable_baselines3.common.utils import obs_as_tensor
 
 from arcadelab.agents.classes import is_from_a_library
-from arcadelab.agents.exploration import Explorer, count_episodes, epsilon_of, warn_of_unreported_episodes
+from arcadelab.agents.exploration import EpsilonGreedy
 from arcadelab.agents.fast_path import Compiling, FastPath
 from arcadelab.agents.optimizer import descend
 from arcadelab.agents.replay.buffer import Replay
 from arcadelab.agents.resumable import Resumable
-from arcadelab.agents.schedules import Epsilon
 from arcadelab.agents.stock import within_budget
 from arcadelab.agents.updates import Update
 
 
-class ReplayLearner(Resumable, Compiling, OffPolicyAlgorithm):
+class ReplayLearner(EpsilonGreedy, Compiling, OffPolicyAlgorithm):
     """Goes before the SB3 class among the bases. A `replay_buffer_class` of the caller's own is left alone."""
 
-    action_space: spaces.Discrete
     replay_buffer: Any
     channels_per_frame: int | None
-    exploration_initial_eps: float
-    exploration_final_eps: float
-    exploration_fraction: float
-    epsilon_schedule: str
-    epsilon_decay: float | None
-    epsilon_window: int
-    random_action_weights: Sequence[float] | None
-    longest_random_run: int
     max_grad_norm: Any
     prioritized: bool
     priority_alpha: float
@@ -59,10 +46,7 @@ class ReplayLearner(Resumable, Compiling, OffPolicyAlgorithm):
             raise ValueError("prioritized replay needs the built-in buffer; leave replay_buffer_class out")
         else:
             super()._setup_model()
-        self._epsilon: Epsilon = epsilon_of(self, history=getattr(self, "_epsilon", None))  # `load` brings one
-        self._explorer = Explorer(
-            int(self.action_space.n), self.random_action_weights, self.seed, self.longest_random_run
-        )
+        self._setup_exploration()
 
     def _setup_model_with_our_replay(self) -> None:
         self.optimize_memory_usage = False  # ours always stores an observation once
@@ -87,12 +71,7 @@ class ReplayLearner(Resumable, Compiling, OffPolicyAlgorithm):
     ) -> Any:
         if isinstance(self.replay_buffer, Replay) and (reset_num_timesteps or self._last_obs is None):
             self.replay_buffer.cut_episodes()
-        prepared = super()._setup_learn(total_timesteps, callback, reset_num_timesteps, tb_log_name, progress_bar)
-        if self.num_timesteps == 0:
-            self._epsilon = epsilon_of(self)
-        warn_of_unreported_episodes(self._epsilon, self.env)
-        self._update_epsilon()
-        return prepared
+        return super()._setup_learn(total_timesteps, callback, reset_num_timesteps, tb_log_name, progress_bar)
 
     def collect_rollouts(
         self, env: Any, callback: Any, train_freq: TrainFreq, *args: Any, **kwargs: Any
@@ -112,18 +91,9 @@ class ReplayLearner(Resumable, Compiling, OffPolicyAlgorithm):
     def can_be_saved(self) -> bool:
         return isinstance(self.replay_buffer, Replay)
 
-    def _update_info_buffer(self, infos: list[dict[str, Any]], dones: np.ndarray | None = None) -> None:
-        assert dones is not None
-        super()._update_info_buffer(infos, dones)
-        count_episodes(self._epsilon, infos, dones, self.share_spent)
-
     def _on_step(self) -> None:
         super()._on_step()
         self._update_epsilon()
-
-    def _update_epsilon(self) -> None:
-        self.exploration_rate = self._epsilon.value(self.num_timesteps, self.share_spent)
-        self.logger.record("rollout/exploration_rate", self.exploration_rate)
 
     def _sample_action(
         self, learning_starts: int, action_noise: Any = None, n_envs: int = 1
@@ -143,33 +113,12 @@ class ReplayLearner(Resumable, Compiling, OffPolicyAlgorithm):
         with torch.no_grad():
             return self.policy._predict(obs_as_tensor(observations, self.device)).cpu().numpy()
 
-    def predict(
-        self,
-        observation: np.ndarray | dict[str, np.ndarray],
-        state: tuple[np.ndarray, ...] | None = None,
-        episode_start: np.ndarray | None = None,
-        deterministic: bool = False,
-    ) -> tuple[np.ndarray, tuple[np.ndarray, ...] | None]:
-        actions, state = self.policy.predict(observation, state, episode_start, deterministic=True)
-        if not deterministic:
-            actions = self._explorer.explore(actions, self.exploration_rate)
-        return actions, state
-
     def state_dict(self) -> dict[str, Any]:
-        state = super().state_dict()
-        state["epsilon"] = asdict(self._epsilon)
-        state |= self._explorer.state_dict()
-        state["replay"] = self.replay_buffer.state_dict()
-        return state
+        return super().state_dict() | {"replay": self.replay_buffer.state_dict()}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         super().load_state_dict(state)
-        self._epsilon = Epsilon(**state["epsilon"])
-        self._explorer.load_state_dict(state)
         self.replay_buffer.load_state_dict(state["replay"])
-
-    def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_explorer"]
 
 
 class TargetLearner(ReplayLearner):

@@ -192,8 +192,11 @@ class OnlineQPolicy(QPolicy):
     default_layer_norm = True
 
     def _build(self, lr_schedule: Schedule) -> None:
-        self.q_net = self.make_q_net()
+        self._build_networks()
         self.optimizer = self.optimizer_class(self.parameters(), **{"lr": lr_schedule(1), **self.optimizer_kwargs})
+
+    def _build_networks(self) -> None:
+        self.q_net = self.make_q_net()
 
 
 _EXTRACTORS = {"CnnPolicy": NatureCNN, "MultiInputPolicy": CombinedExtractor}

@@ -1,7 +1,6 @@
 """PQN: Q(lambda) on parallel games with LayerNorm, with no replay and no target network."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -14,14 +13,12 @@ from stable_baselines3.common.type_aliases import GymEnv, Schedule
 from stable_baselines3.common.utils import obs_as_tensor
 
 from arcadelab.agents.arrays import concatenate, rows_of
-from arcadelab.agents.exploration import Explorer, count_episodes, epsilon_of, warn_of_unreported_episodes
+from arcadelab.agents.exploration import EpsilonGreedy
 from arcadelab.agents.fast_path import Compiling, FastPath
 from arcadelab.agents.kernels import gradients
 from arcadelab.agents.optimizer import descend, trained_by
 from arcadelab.agents.policies import ONLINE_POLICIES, OnlineQPolicy, with_extractor_for
-from arcadelab.agents.resumable import Resumable
 from arcadelab.agents.rules import q_lambda_returns
-from arcadelab.agents.schedules import Epsilon
 from arcadelab.agents.updates import Learner, regress
 
 
@@ -34,7 +31,7 @@ class Rollout(NamedTuple):
         return Rollout(*(rows_of(column, rows) for column in self))
 
 
-class PQN(Resumable, Compiling):
+class PQN(EpsilonGreedy, Compiling):
     """Gallici et al. (2024), "Simplifying Deep Temporal Difference Learning".
 
     The arguments that are not listed here mean what they do in SB3's DQN.
@@ -53,7 +50,6 @@ class PQN(Resumable, Compiling):
 
     policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = dict(ONLINE_POLICIES)
     policy: OnlineQPolicy
-    action_space: spaces.Discrete
     dump_logs = OnPolicyAlgorithm.dump_logs
 
     def __init__(
@@ -118,10 +114,7 @@ class PQN(Resumable, Compiling):
         policy_class: Any = self.policy_class
         self.policy = policy_class(self.observation_space, self.action_space, self.lr_schedule, **self.policy_kwargs)
         self.policy.to(self.device)
-        self._epsilon: Epsilon = epsilon_of(self, history=getattr(self, "_epsilon", None))  # `load` brings one
-        self._explorer = Explorer(
-            int(self.action_space.n), self.random_action_weights, self.seed, self.longest_random_run
-        )
+        self._setup_exploration()
 
     def learn(
         self,
@@ -135,10 +128,6 @@ class PQN(Resumable, Compiling):
         total_timesteps, callback = self._setup_learn(
             total_timesteps, callback, reset_num_timesteps, tb_log_name, progress_bar
         )
-        if self.num_timesteps == 0:
-            self._epsilon = epsilon_of(self)
-        warn_of_unreported_episodes(self._epsilon, self.env)
-        self._update_epsilon()
         callback.on_training_start(locals(), globals())
         iteration = 0
         while self.num_timesteps < total_timesteps:
@@ -176,7 +165,6 @@ class PQN(Resumable, Compiling):
             if not callback.on_step():
                 return None
             self._update_info_buffer(infos, dones)
-            count_episodes(self._epsilon, infos, dones, self.share_spent)
             self._update_current_progress_remaining(self.num_timesteps, self._total_timesteps)
             self._update_epsilon()
             seen.append(new_obs)
@@ -194,10 +182,6 @@ class PQN(Resumable, Compiling):
         inputs: Any = obs_as_tensor(observations, self.device)
         actions, values = self.policy.act(inputs, deterministic=True)
         return actions.cpu().numpy(), values.cpu().numpy()
-
-    def _update_epsilon(self) -> None:
-        self.exploration_rate = self._epsilon.value(self.num_timesteps, self.share_spent)
-        self.logger.record("rollout/exploration_rate", self.exploration_rate)
 
     def _value_at_end(self, info: dict[str, Any]) -> float:
         if not info.get("TimeLimit.truncated"):
@@ -229,32 +213,6 @@ class PQN(Resumable, Compiling):
         update = regress(learner, observations, actions, returns, "squared")
         descend(self.policy.optimizer, update.gradients, self.max_grad_norm)
         return update.loss.item()
-
-    def predict(
-        self,
-        observation: np.ndarray | dict[str, np.ndarray],
-        state: tuple[np.ndarray, ...] | None = None,
-        episode_start: np.ndarray | None = None,
-        deterministic: bool = False,
-    ) -> tuple[np.ndarray, tuple[np.ndarray, ...] | None]:
-        actions, state = self.policy.predict(observation, state, episode_start, deterministic=True)
-        if not deterministic:
-            actions = self._explorer.explore(actions, self.exploration_rate)
-        return actions, state
-
-    def state_dict(self) -> dict[str, Any]:
-        state = super().state_dict()
-        state["epsilon"] = asdict(self._epsilon)
-        state |= self._explorer.state_dict()
-        return state
-
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        super().load_state_dict(state)
-        self._epsilon = Epsilon(**state["epsilon"])
-        self._explorer.load_state_dict(state)
-
-    def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_explorer"]
 
     def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
         return ["policy", "policy.optimizer"], []

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from stable_baselines3.common.type_aliases import PyTorchObs, Schedule
+from stable_baselines3.common.type_aliases import PyTorchObs
 from torch import Tensor, nn
 
 from arcadelab.agents.policies import OnlineQPolicy
@@ -25,15 +25,14 @@ def remembering(memories: np.ndarray, rewards: np.ndarray) -> np.ndarray:
 
 
 class RememberingPolicy(OnlineQPolicy):
-    def _build(self, lr_schedule: Schedule) -> None:
-        self.q_net = self.make_q_net()
+    def _build_networks(self) -> None:
+        super()._build_networks()
         inputs = self.q_net.features_dim + len(FADING) + 2 * len(_FREQUENCIES)
         self.offset_net = nn.Sequential(nn.Linear(inputs, _WIDTH), nn.ReLU(), nn.Linear(_WIDTH, 1))
         # The few inputs of the memory start as strong as the many features together.
         first: Any = self.offset_net[0]
         of_memory = first.weight.data[:, self.q_net.features_dim :]
         of_memory *= (inputs / of_memory.shape[1]) ** 0.5
-        self.optimizer = self.optimizer_class(self.parameters(), **{"lr": lr_schedule(1), **self.optimizer_kwargs})
 
     def q_and_offsets(self, observations: PyTorchObs, memories: Tensor) -> tuple[Tensor, Tensor]:
         """The Q-values from the observations alone, and what the memories add to each row of them."""

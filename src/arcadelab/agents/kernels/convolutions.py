@@ -17,6 +17,7 @@ from torch.autograd.function import once_differentiable
 
 from arcadelab.agents.kernels.nonzero import find_nonzero
 from arcadelab.agents.kernels.products import STRIP, add_weighted_rows, rectified_product
+from arcadelab.agents.kernels.tiles import empty_aligned
 
 _CELL = 4
 
@@ -70,7 +71,7 @@ def _write_cells(out: np.ndarray, image: np.ndarray) -> None:
 
 @njit(cache=True)
 def _forward(layers: Any, images: np.ndarray, weights: Any, biases: Any, hidden: np.ndarray, out: np.ndarray) -> None:
-    maps = _aligned(layers[-1].stop)
+    maps = empty_aligned(layers[-1].stop)
     for image in range(len(images)):
         _write_cells(maps[: layers[0].start], images[image])
         for depth, layer in enumerate(layers):
@@ -122,7 +123,7 @@ def _keep_where_positive(values: np.ndarray, gate: np.ndarray) -> None:
 @njit(cache=True)
 def _backward(layers: Any, images: np.ndarray, weights: Any, saved: Any, of_out: np.ndarray, sums: Any) -> None:
     (hidden, out), first, last = saved, layers[0].start, layers[-1].start
-    maps, slopes = _aligned(layers[-1].stop), _aligned(layers[-1].stop)
+    maps, slopes = empty_aligned(layers[-1].stop), empty_aligned(layers[-1].stop)
     for image in range(len(images)):
         _write_cells(maps[:first], images[image])
         _copy(maps[first:last], hidden[image])
@@ -137,14 +138,6 @@ def _backward(layers: Any, images: np.ndarray, weights: Any, saved: Any, of_out:
             _add_to_filters(layer, maps, of_outputs, of_weight)
             if depth:
                 _add_to_patches(layer, weights[depth], of_outputs, slopes)
-
-
-@njit(cache=True)
-def _aligned(size: int) -> np.ndarray:
-    """Each strip is then one cache line."""
-    memory = np.empty(size + STRIP, np.float32)
-    start = -(np.int64(memory.ctypes.data) // 4) % STRIP
-    return memory[start : start + size]
 
 
 def _flat(tensors: Any) -> tuple[np.ndarray, ...]:

@@ -11,12 +11,16 @@ from arcadelab.agents.kernels.lanes import BLOCK, LANES, at_least, load, spread,
 
 
 @njit(cache=True)
-def empty_tiles(tiles: int, features: int) -> np.ndarray:
-    """Each row starts a cache line, or else every other load would span two."""
-    size = tiles * features * LANES
+def empty_aligned(size: int) -> np.ndarray:
+    """It starts a cache line, or else every other load of a register would span two."""
     memory = np.empty(size + 16, np.float32)
     start = -(np.int64(memory.ctypes.data) // 4) % 16
-    return memory[start : start + size].reshape(tiles, features, LANES)
+    return memory[start : start + size]
+
+
+@njit(cache=True)
+def empty_tiles(tiles: int, features: int) -> np.ndarray:
+    return empty_aligned(tiles * features * LANES).reshape(tiles, features, LANES)
 
 
 @njit(cache=True)
