@@ -21,7 +21,8 @@ CLAIM_STUDIES = ["space-original", "space-claims", "space-ablation", "forgetting
 RECORD_STUDIES = sorted(path.stem for path in ROOT.glob("experiments/record-*.yaml"))
 OTHER_MARIO_STUDIES = ["mario-dueling-ddqn", "mario-no-flag-bonus"]
 OTHER_STUDIES = [*OTHER_MARIO_STUDIES, "every-agent-full", "space-recipes", "small-tasks", "long-5m", "long-40m"]
-PLANNED = [*COMPARISONS, "generality", *RECORD_STUDIES, *CLAIM_STUDIES, *OTHER_STUDIES]
+PLAIN_STUDIES = ["one-recipe", "one-recipe-unseen"]
+PLANNED = [*COMPARISONS, "generality", *PLAIN_STUDIES, *RECORD_STUDIES, *CLAIM_STUDIES, *OTHER_STUDIES]
 
 
 def is_recorded(study: str) -> bool:

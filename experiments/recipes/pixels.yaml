@@ -13,9 +13,10 @@ lambda-dqn:
   n_envs: 32
   buffer_size: 500_000
   train_freq: 16
-  batch_size: 64
-  gradient_steps: 48  # each transition is replayed 6 times
+  batch_size: 128
+  gradient_steps: 24  # each transition is replayed 6 times
   learning_rate: 1e-3
+  learning_rate_schedule: cosine  # precise play comes only once the rate is low
   q_lambda: 0.9
   off_policy_trace: 0.3
   action_gap: 0.3
