@@ -17,9 +17,9 @@ def measure() -> list[dict[str, Any]]:
     """Recipes, in wall time. Games always run on the CPU."""
     rows = []
     for game, name, network in CONTESTS:
-        entry = {"agent": name, "network": network} | (
-            {"learning_starts": 128} if "dqn" in name or name == "rainbow" else {}
-        )
+        entry: dict[str, Any] = {"agent": name, "network": network}
+        if name not in ("pqn", "ppo"):
+            entry["learning_starts"] = 128
         agents = [our_agent(game, **entry, device=device) for device in ("cuda", "cpu")]
         on_gpu, on_cpu = steps_per_second(*((agent, 1024) for agent in agents), clock=time.perf_counter)
         what = f"`{name}` with `{network}` on {game}: {torch.cuda.get_device_name()} against one core of its host"

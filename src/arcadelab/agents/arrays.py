@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import torch
 
 
 def rows_of(arrays: Any, rows: np.ndarray) -> Any:
@@ -16,12 +15,3 @@ def concatenate(batches: list[Any]) -> Any:
     if isinstance(batches[0], dict):
         return {key: np.concatenate([batch[key] for batch in batches]) for key in batches[0]}
     return np.concatenate(batches)
-
-
-def on_device(arrays: Any, device: torch.device) -> Any:
-    """As tensors. A copy from pinned memory joins a GPU's queue, where a plain one waits until the queue is empty."""
-    if isinstance(arrays, dict):
-        return {key: on_device(part, device) for key, part in arrays.items()}
-    if device.type == "cuda":
-        return torch.as_tensor(arrays).pin_memory().to(device, non_blocking=True)
-    return torch.as_tensor(arrays, device=device)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, ClassVar, SupportsFloat
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -10,9 +10,9 @@ from gymnasium import spaces
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.type_aliases import GymEnv, Schedule
+from stable_baselines3.common.utils import obs_as_tensor
 
 from arcadelab.agents import rules
-from arcadelab.agents.arrays import on_device
 from arcadelab.agents.fast_path import FastPath
 from arcadelab.agents.kernels import gradients
 from arcadelab.agents.kernels.shifts import shifted
@@ -150,7 +150,7 @@ class LambdaDQN(ReplayLearner):
             losses.append(self._regress(fast, self._shifted(blocks.observe(chosen)), *columns))
         rate = self.policy.optimizer.param_groups[0]["lr"]
         _shrink(trained_by(self.policy.optimizer), (1 - rate * self.weight_decay) ** gradient_steps)
-        self._log_updates([float(each) for each in losses])
+        self._log_updates(losses)
 
     def _targets_and_errors(self, blocks: Blocks, fast: FastPath | None) -> tuple[np.ndarray, np.ndarray]:
         self.policy.set_training_mode(False)
@@ -169,18 +169,19 @@ class LambdaDQN(ReplayLearner):
 
     @torch.no_grad()
     def _q_values(self, blocks: Blocks, fast: FastPath | None) -> np.ndarray:
-        count = len(blocks.memories)
-        parts = np.array_split(np.arange(count), math.ceil(count / _VALUED_AT_ONCE))
-        if fast:
-            return np.concatenate([fast.policy.q_values(blocks.observe(states)) for states in parts])
-        found = [self._q_values_in_torch(blocks.observe(states), blocks.memories[states]) for states in parts]
-        return torch.cat(found).cpu().numpy()
+        found, count = [], len(blocks.memories)
+        for states in np.array_split(np.arange(count), math.ceil(count / _VALUED_AT_ONCE)):
+            if fast:
+                found.append(fast.policy.q_values(blocks.observe(states)))
+            else:
+                found.append(self._q_values_in_torch(blocks.observe(states), blocks.memories[states]).cpu().numpy())
+        return np.concatenate(found)
 
     def _q_values_in_torch(self, observations: Any, memories: np.ndarray) -> torch.Tensor:
-        inputs = on_device(observations, self.device)
+        inputs = obs_as_tensor(observations, self.device)
         if not isinstance(self.policy, RememberingPolicy):
             return self.policy.q_net.forward(inputs)
-        q, offsets = self.policy.q_and_offsets(inputs, on_device(memories, self.device))
+        q, offsets = self.policy.q_and_offsets(inputs, torch.as_tensor(memories, device=self.device))
         return q + offsets
 
     def _shifted(self, observations: Any) -> Any:
@@ -189,25 +190,23 @@ class LambdaDQN(ReplayLearner):
         shifts = self._explorer.stream.integers(-self.max_shift, self.max_shift + 1, (len(observations), 2))
         return shifted(observations, shifts)
 
-    def _regress(
-        self, fast: FastPath | None, observations: Any, memories: np.ndarray, *columns: np.ndarray
-    ) -> SupportsFloat:
-        """The columns are the actions, the targets and the weights. Reading the loss here would wait for a GPU."""
+    def _regress(self, fast: FastPath | None, observations: Any, memories: np.ndarray, *columns: np.ndarray) -> float:
+        """The columns are the actions, the targets and the weights."""
         if fast:
             loss, _ = gradients.regress(fast.network, observations, columns[0], columns[1], "squared", columns[2])
             fast.descent.step(self.max_grad_norm)
             return loss
-        inputs, parameters = on_device(observations, self.device), trained_by(self.policy.optimizer)
-        actions, targets, weights = (on_device(each[:, None], self.device) for each in columns)
+        inputs, parameters = obs_as_tensor(observations, self.device), trained_by(self.policy.optimizer)
+        actions, targets, weights = (torch.as_tensor(each[:, None], device=self.device) for each in columns)
         if isinstance(self.policy, RememberingPolicy):
-            recalled = on_device(memories, self.device)
+            recalled = torch.as_tensor(memories, device=self.device)
             update = regress_with_memories(
                 Learner(self.policy, parameters), inputs, recalled, actions, targets, weights
             )
         else:
             update = regress(Learner(self.policy.q_net, parameters), inputs, actions, targets, "squared", weights)
         descend(self.policy.optimizer, update.gradients, self.max_grad_norm)
-        return update.loss
+        return update.loss.item()
 
     def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
         return ["policy", "policy.optimizer"], []
