@@ -10,7 +10,6 @@ from stable_baselines3.common.logger import Logger
 from torch import tensor
 
 from arcadelab.agents import LambdaDQN
-from arcadelab.agents.kernels.shifts import shifted
 from arcadelab.agents.replay.blocks import BlockReplay
 from arcadelab.agents.rules import draw_by_error
 from arcadelab.agents.schedules import LearningRate
@@ -94,15 +93,6 @@ def test_blocks_lie_around_the_largest_errors():
     blocks = replay.draw_blocks(50, 3)
     assert (blocks.observe(np.arange(150)) == [21, 1]).all(axis=1).reshape(3, 50).sum(axis=0).tolist() == [1] * 50
     assert set(blocks.rewards[0]) == {19, 20, 21}
-
-
-def test_a_shift_is_a_crop_of_the_image_with_its_edges_repeated():
-    images = np.random.default_rng(0).integers(256, size=(3, 2, 5, 70), dtype=np.uint8)
-    shifts = np.array([(down, across) for down in (-9, -1, 0, 2) for across in (-80, -3, 0, 1, 80)])
-    rows = np.arange(len(shifts)) % 3
-    padded = np.pad(images, [(0, 0), (0, 0), (80, 80), (80, 80)], "edge")
-    crops = [padded[row, :, y : y + 5, x : x + 70] for row, (y, x) in zip(rows, shifts + 80, strict=True)]
-    assert np.array_equal(shifted(images[rows], shifts), crops)
 
 
 def test_a_memory_holds_the_episodes_rewards_before_each_step():

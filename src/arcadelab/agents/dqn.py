@@ -45,6 +45,7 @@ class DQN(TargetLearner, sb3.DQN):
     :param epsilon_window: Episodes that "adaptive" averages over
     :param random_action_weights: Relative chance of each action when exploring
     :param longest_random_run: The most steps for which a random action is held
+    :param max_shift: Each image in a batch is moved at random by up to this many pixels each way
     :param channels_per_frame: 3 where stacked frames are in colour, so that the replay stores each once
     """
 
@@ -99,6 +100,7 @@ class DQN(TargetLearner, sb3.DQN):
         epsilon_window: int = 50,
         random_action_weights: Sequence[float] | None = None,
         longest_random_run: int = 1,
+        max_shift: int = 0,
         channels_per_frame: int | None = None,
     ) -> None:
         if loss not in ("huber", "squared"):
@@ -125,6 +127,7 @@ class DQN(TargetLearner, sb3.DQN):
         self.epsilon_window = epsilon_window
         self.random_action_weights = random_action_weights
         self.longest_random_run = longest_random_run
+        self.max_shift = max_shift
         self.channels_per_frame = channels_per_frame
         super().__init__(
             policy,

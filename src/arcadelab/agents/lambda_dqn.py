@@ -8,14 +8,13 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.policies import BasePolicy
-from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.type_aliases import GymEnv, Schedule
 from stable_baselines3.common.utils import obs_as_tensor
 
 from arcadelab.agents import rules
+from arcadelab.agents.augmentation import randomly_shifted
 from arcadelab.agents.fast_path import FastPath
 from arcadelab.agents.kernels import gradients
-from arcadelab.agents.kernels.shifts import shifted
 from arcadelab.agents.off_policy import ReplayLearner
 from arcadelab.agents.optimizer import descend, trained_by
 from arcadelab.agents.policies import ONLINE_POLICIES, OnlineQPolicy, with_extractor_for
@@ -41,7 +40,6 @@ class LambdaDQN(ReplayLearner):
     :param priority_alpha: Exponent of the priorities, by which both blocks and batches are drawn; 0 is uniform
     :param priority_beta: Exponent of the importance weights within the blocks
     :param reward_memory: In learning, a state's value also depends on what its episode has paid so far
-    :param max_shift: Each image in a batch is moved at random by up to this many pixels each way
     :param weight_decay: Each update shrinks the weights by this share of the learning rate, as in AdamW
     """
 
@@ -126,8 +124,6 @@ class LambdaDQN(ReplayLearner):
             self._setup_model()
 
     def _setup_model(self) -> None:
-        if self.max_shift and not is_image_space(self.observation_space):
-            raise ValueError("max_shift needs observations that are images")
         super()._setup_model()
         heads: Any = (self.policy.q_net.q_net, self.policy.q_net.value_net, getattr(self.policy, "offset_net", None))
         for head in filter(None, heads):
@@ -147,7 +143,8 @@ class LambdaDQN(ReplayLearner):
         for batch in stream.permutation(count).reshape(gradient_steps, batch_size):
             chosen = rows[batch]
             columns = (blocks.memories[chosen], blocks.actions.ravel()[chosen], targets[chosen], weights[batch])
-            losses.append(self._regress(fast, self._shifted(blocks.observe(chosen)), *columns))
+            observations = randomly_shifted(blocks.observe(chosen), self.max_shift, stream)
+            losses.append(self._regress(fast, observations, *columns))
         rate = self.policy.optimizer.param_groups[0]["lr"]
         _shrink(trained_by(self.policy.optimizer), (1 - rate * self.weight_decay) ** gradient_steps)
         self._log_updates(losses)
@@ -183,12 +180,6 @@ class LambdaDQN(ReplayLearner):
             return self.policy.q_net.forward(inputs)
         q, offsets = self.policy.q_and_offsets(inputs, torch.as_tensor(memories, device=self.device))
         return q + offsets
-
-    def _shifted(self, observations: Any) -> Any:
-        if not self.max_shift:
-            return observations
-        shifts = self._explorer.stream.integers(-self.max_shift, self.max_shift + 1, (len(observations), 2))
-        return shifted(observations, shifts)
 
     def _regress(self, fast: FastPath | None, observations: Any, memories: np.ndarray, *columns: np.ndarray) -> float:
         """The columns are the actions, the targets and the weights."""

@@ -8,6 +8,7 @@ from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 from stable_baselines3.common.type_aliases import ReplayBufferSamples, RolloutReturn, TrainFreq
 from stable_baselines3.common.utils import obs_as_tensor
 
+from arcadelab.agents.augmentation import check_shift
 from arcadelab.agents.classes import is_from_a_library
 from arcadelab.agents.exploration import EpsilonGreedy
 from arcadelab.agents.fast_path import Compiling, FastPath
@@ -24,6 +25,7 @@ class ReplayLearner(EpsilonGreedy, Compiling, OffPolicyAlgorithm):
     replay_buffer: Any
     channels_per_frame: int | None
     max_grad_norm: Any
+    max_shift: int
     prioritized: bool
     priority_alpha: float
     priority_beta: float
@@ -40,10 +42,11 @@ class ReplayLearner(EpsilonGreedy, Compiling, OffPolicyAlgorithm):
         }
 
     def _setup_model(self) -> None:
+        check_shift(self.max_shift, self.observation_space)
         if self.replay_buffer_class is None:
             self._setup_model_with_our_replay()
-        elif self.prioritized:
-            raise ValueError("prioritized replay needs the built-in buffer; leave replay_buffer_class out")
+        elif self.prioritized or self.max_shift:
+            raise ValueError("prioritized replay and max_shift need the built-in buffer; leave replay_buffer_class out")
         else:
             super()._setup_model()
         self._setup_exploration()
@@ -125,6 +128,9 @@ class TargetLearner(ReplayLearner):
     """It learns from single transitions, with a target network."""
 
     _plain_state = (*Resumable._plain_state, "_n_calls")
+
+    def _replay_options(self) -> dict[str, Any]:
+        return {"max_shift": self.max_shift} | super()._replay_options()
 
     def _update(self, batch: ReplayBufferSamples, weights: torch.Tensor | None) -> Update:
         raise NotImplementedError

@@ -13,6 +13,7 @@ from stable_baselines3.common.type_aliases import GymEnv, Schedule
 from stable_baselines3.common.utils import obs_as_tensor
 
 from arcadelab.agents.arrays import concatenate, rows_of
+from arcadelab.agents.augmentation import check_shift, randomly_shifted
 from arcadelab.agents.exploration import EpsilonGreedy
 from arcadelab.agents.fast_path import Compiling, FastPath
 from arcadelab.agents.kernels import gradients
@@ -46,6 +47,7 @@ class PQN(EpsilonGreedy, Compiling):
     :param epsilon_window: Episodes that "adaptive" averages over
     :param random_action_weights: Relative chance of each action when exploring
     :param longest_random_run: The most steps for which a random action is held
+    :param max_shift: Each image in a batch is moved at random by up to this many pixels each way
     """
 
     policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = dict(ONLINE_POLICIES)
@@ -74,6 +76,7 @@ class PQN(EpsilonGreedy, Compiling):
         epsilon_window: int = 50,
         random_action_weights: Sequence[float] | None = None,
         longest_random_run: int = 1,
+        max_shift: int = 0,
         stats_window_size: int = 100,
         tensorboard_log: str | None = None,
         verbose: int = 0,
@@ -105,10 +108,12 @@ class PQN(EpsilonGreedy, Compiling):
         self.epsilon_window = epsilon_window
         self.random_action_weights = random_action_weights
         self.longest_random_run = longest_random_run
+        self.max_shift = max_shift
         if _init_setup_model:
             self._setup_model()
 
     def _setup_model(self) -> None:
+        check_shift(self.max_shift, self.observation_space)
         self._setup_lr_schedule()
         self.set_random_seed(self.seed)
         policy_class: Any = self.policy_class
@@ -193,11 +198,13 @@ class PQN(EpsilonGreedy, Compiling):
 
     def train(self, rollout: Rollout) -> None:
         self.policy.set_training_mode(True)
-        fast, losses = self.fast_path(), []
+        fast, stream, losses = self.fast_path(), self._explorer.stream, []
         for _ in range(self.n_epochs):
-            order = self._explorer.stream.permutation(len(rollout.returns))
+            order = stream.permutation(len(rollout.returns))
             for start in range(0, len(order), self.batch_size):
-                losses.append(self._update(rollout.rows(order[start : start + self.batch_size]), fast))
+                batch = rollout.rows(order[start : start + self.batch_size])
+                observations = randomly_shifted(batch.observations, self.max_shift, stream)
+                losses.append(self._update(batch._replace(observations=observations), fast))
         self._n_updates += len(losses)
         self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
         self.logger.record("train/loss", sum(losses) / len(losses))

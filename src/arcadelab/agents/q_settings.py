@@ -31,6 +31,8 @@ class EpsilonGreedySettings(LearnerSettings):
     """Relative chance of each action when exploring. Default: equal."""
     longest_random_run: Annotated[int, Field(ge=1, le=10_000), UNSTORED_DEFAULT] = 1
     """A random action is held for up to this many steps, most often for few. Epsilon is the share of random steps."""
+    max_shift: Annotated[int, Field(ge=0, le=16), UNSTORED_DEFAULT] = 0
+    """Each image in a batch is moved at random by up to this many pixels each way."""
 
     @model_validator(mode="after")
     def _epsilon_makes_sense(self) -> Self:
@@ -57,6 +59,8 @@ class EpsilonGreedySettings(LearnerSettings):
             return problem
         if self.random_action_weights is not None and len(self.random_action_weights) != task.action_count:
             return "random_action_weights", f"this game has {task.action_count} actions. Give one weight for each."
+        if self.max_shift and not task.has_images:
+            return "max_shift", "it moves images, and this game's observations are none. Set it to 0."
         return None
 
 
@@ -188,8 +192,6 @@ class LambdaDQNSettings(ReplaySettings):
     """Exponent of the importance weights within the blocks."""
     reward_memory: bool = False
     """In learning, a state's value also depends on what its episode has paid so far. Play uses observations alone."""
-    max_shift: int = Field(default=0, ge=0, le=16)
-    """Each image in a batch is moved at random by up to this many pixels each way."""
     weight_decay: Fraction = 0.1
     """Each update shrinks the weights by this share of the learning rate, as in AdamW."""
     dueling: bool = True
@@ -197,11 +199,6 @@ class LambdaDQNSettings(ReplaySettings):
 
     def ignored(self) -> dict[str, str]:
         return super().ignored() | ({} if self.priority_alpha else {"priority_beta": "a priority_alpha above 0"})
-
-    def misfit(self, task: Task) -> tuple[str, str] | None:
-        if self.max_shift and not task.has_images:
-            return "max_shift", "it moves images, and this game's observations are none. Set it to 0."
-        return super().misfit(task)
 
     def footprint(self) -> Footprint:
         drawn = self.gradient_steps * self.batch_size

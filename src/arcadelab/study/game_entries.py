@@ -187,8 +187,9 @@ def _recipe_names(top: _Level, files: list[_Level], file_names: list[str], kind:
     """An entry or a file that names a recipe hides those that its own name and the games beneath it would bring."""
     if top.entry.recipe:
         return ()
-    above = _above_the_recipe(files)
-    return (*file_names, kind) if above == files[::-1] else tuple(file_names[: len(above)])
+    if any(file.entry.recipe for file in files):
+        return tuple(file_names[: len(_above_the_recipe(files))])
+    return (*file_names, kind)
 
 
 def _decided(top: _Level, files: list[_Level]) -> frozenset[str]:

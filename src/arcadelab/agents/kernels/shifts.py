@@ -1,4 +1,4 @@
-"""Random shifts of images: Kostrikov et al. (2021), "Image Augmentation Is All You Need"."""
+"""Moving a batch of images, each by its own number of pixels."""
 
 import numpy as np
 from numba import njit

@@ -11,6 +11,7 @@ from stable_baselines3.common.buffers import BaseBuffer, ReplayBuffer
 from stable_baselines3.common.type_aliases import ReplayBufferSamples
 from stable_baselines3.common.vec_env import VecNormalize
 
+from arcadelab.agents.augmentation import randomly_shifted
 from arcadelab.agents.replay.stores import make_store
 from arcadelab.agents.replay.sum_tree import SumTree
 from arcadelab.agents.rules import importance_weights
@@ -67,6 +68,7 @@ class Replay(ReplayBuffer):
         n_steps: int = 1,
         gamma: float = 0.99,
         priority_alpha: float | None = None,
+        max_shift: int = 0,
         channels_per_frame: int | None = None,
         handle_timeout_termination: bool = True,
         seed: Any = None,
@@ -74,6 +76,7 @@ class Replay(ReplayBuffer):
         # ReplayBuffer's own constructor would allocate the arrays that this class exists to avoid.
         BaseBuffer.__init__(self, max(buffer_size // n_envs, 1), observation_space, action_space, device, n_envs)
         self.n_steps, self.gamma, self.priority_alpha = n_steps, gamma, priority_alpha
+        self.max_shift = max_shift
         self.handle_timeout_termination = handle_timeout_termination
         self._channels_per_frame = channels_per_frame
         self._sampler = np.random.default_rng(seed)
@@ -150,7 +153,8 @@ class Replay(ReplayBuffer):
         (times, last_times, envs), actions, (returns, terminals, discounts) = _look_ahead(
             self._transitions, slots, self._now, self.n_steps, float(self.gamma), unit, float(limit)
         )
-        observations, following = self.store.get((times, envs), (last_times, envs))
+        stored = self.store.get((times, envs), (last_times, envs))
+        observations, following = (randomly_shifted(each, self.max_shift, self._sampler) for each in stored)
         if env is not None:
             observations, following = env.normalize_obs(observations), env.normalize_obs(following)
         fields: Any = (observations, actions, following, terminals, returns, discounts)
