@@ -9,7 +9,7 @@ from arcadelab.report.blocks import Block, Fold, Paragraph
 from arcadelab.report.wording import listed, percent, spell, whole
 from arcadelab.stats.contenders import Contender
 from arcadelab.stats.intervals import mean_interval
-from publication import claim_studies, generality, originals
+from publication import claim_studies, originals
 from publication.records import RECORDS
 from publication.studies import comparisons, side_by_side
 
@@ -46,7 +46,6 @@ def account() -> Iterator[Block]:
         "flappy": {each.name: each for each in flappy.contenders},
         "frogger": {each.name: each for each in frogger.contenders},
         "mario": {each.name: each for each in mario.contenders},
-        "generality": generality.learners_by_game(),
         "write_up": claim_studies.learners("space-claims"),
         "pixel": claim_studies.learners("pixel-claims"),
         "replay": {game: claim_studies.by_replay_size(each.learners) for game, each in forgetting.items()},

@@ -5,6 +5,7 @@ import json
 from arcadelab.report.blocks import Column, Table
 from arcadelab.report.formats.layout import Layout
 from arcadelab.report.formats.markdown import table_markdown
+from publication.one_recipe import goals_table
 from publication.records import headline
 from publication.studies import ROOT
 
@@ -25,7 +26,8 @@ _SPEEDS = [
 
 def current_readme() -> str:
     text = README.read_text("utf-8")
-    for marker, table in (("this table", headline()), ("these ratios", _speeds())):
+    tables = {"these results": goals_table(), "this table": headline(), "these ratios": _speeds()}
+    for marker, table in tables.items():
         start = f"<!-- make report writes {marker} -->\n"
         before, rest = text.split(start)
         _, after = rest.split(_END, 1)

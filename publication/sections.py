@@ -12,10 +12,10 @@ from arcadelab.report.plots import costs, learning, scores, varied
 from arcadelab.report.provenance import provenance
 from arcadelab.report.sections import HOW_TO_READ, score_figure_in, unequal_terms_blocks
 from arcadelab.report.tables import cost_tables, difference_tables, score_table
-from arcadelab.report.wording import time_taken
+from arcadelab.report.wording import time_taken, whole
 from arcadelab.stats.comparisons import Comparison
 from arcadelab.study.yaml_files import read_mapping
-from publication import claim_studies, generality, originals, searches, small_tasks
+from publication import claim_studies, one_recipe, originals, searches, small_tasks
 from publication.account import account
 from publication.records import RECORDS, headline, targets
 from publication.studies import (
@@ -25,6 +25,7 @@ from publication.studies import (
     PLANNED,
     ROOT,
     comparisons,
+    is_complete,
     is_recorded,
     processors,
     results,
@@ -46,6 +47,7 @@ def sections() -> list[Section]:
     return [
         _verdicts(games),
         *games.values(),
+        _one_recipe(),
         _records(),
         Section("What we found", list(account())),
         *(replace(section, folded=True) for section in _details(compared)),
@@ -66,13 +68,28 @@ def _verdicts(games: dict[str, Section]) -> Section:
 def _details(compared: list[str]) -> list[Section]:
     return [
         *across_games(comparisons(*compared)),
-        *map(_generality, filter(is_recorded, ["generality"])),
         *map(_claims, filter(is_recorded, CLAIM_STUDIES)),
         searches.section(),
         small_tasks.section(),
         _not_run(),
         _provenance(),
     ]
+
+
+def _one_recipe() -> Section:
+    opening = (
+        "lambda-dqn learns each game with the same settings, from gray frames of 84x84 with a skip of 4 and a stack of "
+        "4. It gets no highlight, no following and no penalty or bonus. Those settings are the recipe that any image "
+        "game gets by default."
+    )
+    blocks: list[Block] = [Paragraph(opening), one_recipe.goals_table(), *one_recipe.curves()]
+    if is_recorded("one-recipe-unseen"):
+        blocks += [one_recipe.unseen_table(), Paragraph(_setting("one-recipe-unseen"))]
+    if is_recorded(transfer := "one-recipe-transfer"):
+        blocks += [Fold("From Mario 1-1 to 4-1"), Paragraph(_setting(transfer))]
+        blocks += [claims_table(claim_studies.judged(transfer)), claim_studies.contenders_table(transfer)]
+        blocks += learning.by_steps(*comparisons(transfer))
+    return Section("One recipe, from plain pixels", blocks)
 
 
 def _records() -> Section:
@@ -98,13 +115,6 @@ def _comparison(study: str) -> Section:
         timing += " So the mean scores in those plots differ a little from the table's."
     blocks += [Paragraph(timing), *costs.plot(timed)]
     return Section(f"Comparison on {GAMES[comparison.title]}", blocks)
-
-
-def _generality(study: str) -> Section:
-    blocks: list[Block] = [Paragraph(_setting(study)), Code(f"make {study}"), generality.table()]
-    for comparison in comparisons(study):
-        blocks += _of_game(comparison, scores.plot(comparison))
-    return Section("One set of settings for three games", blocks)
 
 
 def _claims(study: str) -> Section:
@@ -145,9 +155,13 @@ def _setting(study: str) -> str:
 
 
 def _not_run() -> Section:
-    absent = [study for study in PLANNED if not is_recorded(study)]
-    columns = [Column("Study", absent), Column("What it asks, and its estimated cost", list(map(_description, absent)))]
-    return Section("Not run", [Table("studies", "Study files with no recorded result", columns)])
+    open_studies = [study for study in PLANNED if not is_complete(study)]
+    columns = [
+        Column("Study", open_studies),
+        Column("What it asks, and its estimated cost", list(map(_description, open_studies))),
+        Column("Runs recorded", [len(results(each).each) if is_recorded(each) else 0 for each in open_studies], whole),
+    ]
+    return Section("Not run", [Table("studies", "Study files with runs to do", columns)])
 
 
 def _provenance() -> Section:

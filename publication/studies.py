@@ -8,6 +8,7 @@ from pathlib import Path
 from arcadelab.report.adapter import comparisons_of, stored
 from arcadelab.report.styles import assign_numbers
 from arcadelab.report.wording import listed
+from arcadelab.results.membership import read_membership
 from arcadelab.results.reading import Results, read_results
 from arcadelab.stats.comparisons import Comparison
 from arcadelab.stats.contenders import Contender, processors_of
@@ -21,12 +22,18 @@ CLAIM_STUDIES = ["space-original", "space-claims", "space-ablation", "forgetting
 RECORD_STUDIES = sorted(path.stem for path in ROOT.glob("experiments/record-*.yaml"))
 OTHER_MARIO_STUDIES = ["mario-dueling-ddqn", "mario-no-flag-bonus"]
 OTHER_STUDIES = [*OTHER_MARIO_STUDIES, "every-agent-full", "space-recipes", "small-tasks", "long-5m", "long-40m"]
-PLAIN_STUDIES = ["one-recipe", "one-recipe-unseen"]
-PLANNED = [*COMPARISONS, "generality", *PLAIN_STUDIES, *RECORD_STUDIES, *CLAIM_STUDIES, *OTHER_STUDIES]
+PLAIN_STUDIES = ["one-recipe", "one-recipe-unseen", "one-recipe-transfer"]
+PLANNED = [*COMPARISONS, *PLAIN_STUDIES, *RECORD_STUDIES, *CLAIM_STUDIES, *OTHER_STUDIES]
 
 
 def is_recorded(study: str) -> bool:
     return (REFERENCE / study).is_dir()
+
+
+def is_complete(study: str) -> bool:
+    """A long study is recorded as its runs finish. Those of format 1 have no list of runs, and were recorded whole."""
+    membership = read_membership(REFERENCE / study)
+    return membership.ended if membership else is_recorded(study)
 
 
 @cache

@@ -13,12 +13,12 @@ from arcadelab.study.library import built_in_models
 from arcadelab.study.plan import make_plan
 from arcadelab.training.stored_runs import StoredRun
 from arcadelab.workers.backlog import Backlog
-from publication import claim_studies, generality, searches
+from publication import claim_studies, one_recipe, searches
 from publication.files import REPORT, markdown, shown_pictures
 from publication.readme import README, current_readme
 from publication.records import RECORDS
 from publication.sections import sections
-from publication.studies import CLAIM_STUDIES, REFERENCE, ROOT, comparisons, is_recorded, results
+from publication.studies import CLAIM_STUDIES, REFERENCE, ROOT, comparisons, is_complete, is_recorded, results
 
 pytestmark = pytest.mark.slow
 
@@ -75,12 +75,6 @@ def test_the_account_names_the_settled_differences(study, wins):
     assert settled == set(wins.split())
 
 
-def test_the_account_names_the_losses_with_shared_settings():
-    rows = generality.pairs()
-    assert [each.difference.value < 0 for each in rows] == [True] * 6
-    assert [(each.first.game, each.second.name) for each in rows if each.settled] == [("flappy-bird", "pqn")]
-
-
 @pytest.mark.parametrize("study", [study for study in CLAIM_STUDIES if study in RECORDED])
 def test_the_account_gives_the_verdicts_on_the_claims(study):
     """A sign per claim, in the file's order. If this fails, rewrite publication/account.txt."""
@@ -89,11 +83,12 @@ def test_the_account_gives_the_verdicts_on_the_claims(study):
 
 
 @pytest.mark.parametrize("study", RECORDED)
-def test_a_recorded_study_holds_every_run_of_its_file_and_no_other(study):
-    jobs = make_plan(study, REFERENCE / study).jobs
-    assert [item.found.state for item in Backlog(jobs, REFERENCE / study).items] == ["finished"] * len(
-        results(study).each
-    )
+def test_a_recorded_study_holds_its_files_runs_and_no_other(study):
+    plan = make_plan(study, REFERENCE / study)
+    pending = Backlog(plan.jobs, REFERENCE / study).pending
+    assert len(plan.jobs) - len(pending) == len(results(study).each)
+    if not plan.study.settling:  # which plans more seeds than it may need
+        assert is_complete(study) == (not pending)
     stored, fresh = pd.read_csv(REFERENCE / study / "summary.csv"), summarize(results(study))
     assert (stored.agent.tolist(), stored.seeds.tolist()) == (fresh.agent.tolist(), fresh.seeds.tolist())
     assert stored["mean"].tolist() == pytest.approx(fresh["mean"].tolist(), rel=1e-5)
@@ -106,7 +101,7 @@ def test_the_recorded_files_stay_small():
 
 @pytest.mark.parametrize("game", built_in_models())
 def test_a_built_in_model_is_its_records_first_seed_and_plays_as_recorded(game):
-    (record,) = (each for each in RECORDS if each.game == game)
+    (record,) = (each for each in (*RECORDS, *one_recipe.GOALS) if each.game == game)
     (shipped,) = read_results([built_in_models()[game]]).each
     recorded = record.contender.finished[0].test_games["score"]
     assert shipped.test_games.score.tolist() == recorded.tolist()

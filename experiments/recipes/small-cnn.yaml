@@ -1,4 +1,4 @@
-# One set of settings on small-cnn, with plain rewards. The studies generality and space-claims use it.
+# One set of settings on small-cnn, with plain rewards. The study space-claims uses it.
 all:
   network: auto
   layer_norm: true

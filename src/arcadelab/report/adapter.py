@@ -25,7 +25,7 @@ from arcadelab.stats.setups import Listing, OutsideScore, Rule, Setup
 
 _CRITIC_LOSS = "train/critic_loss"
 _COSTS = ("steps", "parameters", "cpu_seconds", "peak_rss_mb")
-_OF_VALIDATIONS = ("step", "cpu_seconds", "score", "predicted_value", "discounted_return")
+_OF_VALIDATIONS = ("step", "cpu_seconds", "score", "success", "predicted_value", "discounted_return")
 _NOT_OF_TEST_GAMES = ("step", "cpu_seconds", "episode", "predicted_value", "discounted_return")
 
 

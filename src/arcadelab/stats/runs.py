@@ -33,7 +33,8 @@ class RunData:
     status: str = "finished"  # only these count; or "running", "failed", "damaged"
     # A value per game: score, reward, length, success, truncated, and the game's own columns.
     test_games: Columns = field(default_factory=dict)
-    # A row per validation and a column per game: step, cpu_seconds, score, predicted_value, discounted_return.
+    # A row per validation and a column per game: step, cpu_seconds, score, success, predicted_value and
+    # discounted_return.
     validations: Columns = field(default_factory=dict)
     costs: Mapping[str, float] = field(default_factory=dict)  # steps, parameters, cpu_seconds, peak_rss_mb
     processor: str = ""
