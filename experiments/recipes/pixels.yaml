@@ -39,7 +39,6 @@ dqn: &replay
 ddqn: *replay
 dueling-ddqn: *replay
 per-ddqn: *replay
-rainbow: *replay
 qrdqn: *replay
 
 pqn:

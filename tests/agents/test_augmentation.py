@@ -65,7 +65,9 @@ def test_the_replay_shifts_an_image_and_the_next_apart():
 
 
 @pytest.mark.parametrize("algorithm", Q_LEARNERS)
-def test_only_images_can_be_shifted(algorithm):
+def test_a_shift_needs_images_and_is_not_negative(algorithm):
+    with pytest.raises(ValueError, match="max_shift must be 0 or more"):
+        small(algorithm, Dot(), max_shift=-1)
     with pytest.raises(ValueError, match="max_shift needs observations that are images"):
         small(algorithm, KnownValues(), max_shift=1)
 

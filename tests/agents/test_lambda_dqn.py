@@ -128,6 +128,11 @@ def test_with_a_memory_the_agent_does_not_go_back_for_a_reward_that_it_has_taken
     assert agent.predict(STATES[:2], deterministic=True)[0].tolist() == [1, last_action]
 
 
+def test_a_policy_that_has_no_memory_is_refused_one():
+    with pytest.raises(ValueError, match="reward_memory needs"):
+        LambdaDQN(LambdaDQN.policy_aliases["MlpPolicy"], Coin(), reward_memory=True)
+
+
 def test_blocks_of_stacked_images_come_back_exactly_with_the_true_last_ones():
     frames = np.random.default_rng(0).integers(256, size=(8, 36, 36), dtype=np.uint8)
     stacks = [frames[first : first + 2] for first in (0, 1, 4, 5, 2, 6)]  # a time-out, and a game from frame 4

@@ -110,9 +110,22 @@ def test_the_range_of_returns_holds_zero_and_forgets_no_episode():
     assert seen.ends(1) == (-1, 1)
     seen.add(np.array([4.0, 2]), np.array([False, True]), 0.5)
     seen.add(np.array([6.0, 1]), np.array([True, False]), 0.5)
-    assert seen.ends(1) == (0, 12)
+    assert seen.ends(1) == (0, 16)
     seen.add(np.array([0.0, -2.5]), np.array([False, False]), 0.5)
-    assert seen.ends(2) == (-1.5, 6)
+    assert seen.ends(2) == (-2.5, 8)
+
+
+@pytest.mark.parametrize("gamma", [0.5, 0.9, 0.99, 1])
+def test_the_range_holds_the_return_from_every_step(gamma):
+    toll, wage, prize_first = [-1] * 20 + [30], [1] * 20 + [-30], [10] + [1] * 99
+    stream = np.random.default_rng(0)
+    for rewards in (toll, wage, prize_first, *stream.standard_cauchy((20, 30))):
+        seen = ReturnRange(1)
+        for reward in rewards:
+            seen.add(np.array([reward]), np.array([False]), gamma)
+        lowest, highest = seen.ends(1)
+        returns = [np.polyval(rewards[start:][::-1], gamma) for start in range(len(rewards))]
+        assert lowest <= min(returns) and max(returns) <= highest
 
 
 @pytest.mark.parametrize(("scale", "normalize"), [(1000, False), (0.001, False), (1000, True)])

@@ -175,6 +175,8 @@ def test_awkward_names_stay_inside_the_output_folder():
         ("agents: [{agent: rainbow, value_range: [1, -1]}]", "put the lower number first"),
         ("agents: [{agent: dqn, root_rewards: true}]", "would be ignored. It needs a built-in pixel game"),
         ("agents: [{agent: lambda-dqn, max_shift: 2}]", "it moves images"),
+        ("agents: [{agent: rainbow, value_range: [1, 2, 3]}]", "has 3 values. Give at most 2."),
+        ("agents: [{agent: pqn, start_from: mario-plan}]", "Did you mean 'mario-plain'"),
         ("agents: [{agent: dqn, priority_beta: 1}]", "priority_beta: would be ignored. It needs prioritized: true."),
         ("agents: [{agent: dqn, vary: {scale_inputs: [true, false]}}]", "scale_inputs: would be ignored."),
         ("agents: [{agent: dqn, games: []}, ppo]", "agent 1: games: "),

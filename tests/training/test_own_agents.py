@@ -247,7 +247,7 @@ def test_a_run_goes_on_from_the_same_seed_and_the_report_counts_both(tmp_path, m
         project.run(**study | {"seeds": 3})
 
 
-def test_another_algorithm_or_set_of_actions_keeps_the_body_and_gets_a_new_head(tmp_path):
+def test_another_algorithm_or_set_of_actions_keeps_the_body(tmp_path):
     first = finish(one_job(tmp_path, CUE, QUICK_PPO, steps=16))
     agent = {"agent": "td3", "normalize": True, "start_from": str(first)}
     with pytest.raises(InputError, match="differ in their first layer"):
@@ -259,3 +259,14 @@ def test_another_algorithm_or_set_of_actions_keeps_the_body_and_gets_a_new_head(
             weights[f"{network}.features_extractor.dense.0.weight"]
             == weights_of(first)["pi_features_extractor.dense.0.weight"]
         )
+
+
+@pytest.mark.parametrize("switch", [{"agent": "dqn", "noisy": True}, {"agent": "lambda-dqn", "reward_memory": True}])
+@pytest.mark.parametrize("is_added", [False, True])
+def test_a_switch_that_serves_only_learning_may_differ_from_the_earlier_run(tmp_path, switch, is_added):
+    plain = {"agent": switch["agent"], "net_arch": [16], "learning_starts": 100}
+    earlier, later = (plain, plain | switch) if is_added else (plain | switch, plain)
+    first = finish(one_job(tmp_path / "first", CUE, earlier, steps=8))
+    second = finish(one_job(tmp_path / "second", CUE, later | {"start_from": str(first)}, steps=8, seeds=[7]))
+    for name in ("q_net.features_extractor.dense.0.weight", "q_net.q_net.0.weight"):
+        assert weights_of(second)[name] == weights_of(first)[name]

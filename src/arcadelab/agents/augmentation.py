@@ -10,6 +10,8 @@ from arcadelab.agents.kernels.shifts import shifted
 
 
 def check_shift(max_shift: int, observation_space: spaces.Space[Any]) -> None:
+    if max_shift < 0:
+        raise ValueError(f"max_shift must be 0 or more, not {max_shift}")
     if max_shift and not is_image_space(observation_space):
         raise ValueError("max_shift needs observations that are images")
 

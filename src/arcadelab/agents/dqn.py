@@ -107,9 +107,13 @@ class DQN(TargetLearner, sb3.DQN):
             raise ValueError(f"loss must be 'huber' or 'squared', not {loss!r}")
         if categorical and (n_atoms < 2 or (value_range and value_range[0] >= value_range[1])):
             raise ValueError("a categorical head needs 2 atoms or more, and a value_range with the lower end first")
-        head = {"dueling": dueling, "n_atoms": categorical and n_atoms, "noisy_sigma": noisy and noisy_sigma}
-        policy_kwargs = (policy_kwargs or {}) | {name: value for name, value in head.items() if value}
+        policy_kwargs = dict(policy_kwargs or {})  # a stock policy takes none of the keys below
+        if dueling:
+            policy_kwargs["dueling"] = True
+        if categorical:
+            policy_kwargs["n_atoms"] = n_atoms
         if noisy:
+            policy_kwargs["noisy_sigma"] = noisy_sigma
             exploration_initial_eps = exploration_final_eps = 0.0
             epsilon_schedule = "linear"
         if max_grad_norm is None:

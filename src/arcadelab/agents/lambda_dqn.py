@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -24,6 +24,14 @@ from arcadelab.agents.updates import Learner, regress, regress_with_memories
 
 _VALUED_AT_ONCE = 256
 _FIRST_HEAD_SIZE = 0.1  # random values would otherwise outweigh the first rewards
+
+
+class _Batch(NamedTuple):
+    observations: Any
+    memories: np.ndarray
+    actions: np.ndarray
+    targets: np.ndarray
+    weights: np.ndarray
 
 
 class LambdaDQN(ReplayLearner):
@@ -87,6 +95,8 @@ class LambdaDQN(ReplayLearner):
         device: torch.device | str = "auto",
         _init_setup_model: bool = True,
     ) -> None:
+        if reward_memory and isinstance(policy, type) and not issubclass(policy, RememberingPolicy):
+            raise ValueError("reward_memory needs a policy given by name, or a subclass of RememberingPolicy")
         super().__init__(
             RememberingPolicy if reward_memory and policy in ONLINE_POLICIES else policy,
             env,
@@ -138,13 +148,13 @@ class LambdaDQN(ReplayLearner):
         if self.prioritized:
             self.replay_buffer.update_priorities(blocks.slots.ravel(), errors)
         rows, weights = rules.draw_by_error(errors, count, self.priority_alpha, self.priority_beta, stream.random())
+        order = stream.permutation(count).reshape(gradient_steps, batch_size)
         self.policy.set_training_mode(True)
-        losses = []
-        for batch in stream.permutation(count).reshape(gradient_steps, batch_size):
-            chosen = rows[batch]
-            columns = (blocks.memories[chosen], blocks.actions.ravel()[chosen], targets[chosen], weights[batch])
+        actions, losses = blocks.actions.ravel(), []
+        for chosen, their_weights in zip(rows[order], weights[order], strict=True):
             observations = randomly_shifted(blocks.observe(chosen), self.max_shift, stream)
-            losses.append(self._regress(fast, observations, *columns))
+            batch = _Batch(observations, blocks.memories[chosen], actions[chosen], targets[chosen], their_weights)
+            losses.append(self._regress(batch, fast))
         rate = self.policy.optimizer.param_groups[0]["lr"]
         _shrink(trained_by(self.policy.optimizer), (1 - rate * self.weight_decay) ** gradient_steps)
         self._log_updates(losses)
@@ -181,16 +191,18 @@ class LambdaDQN(ReplayLearner):
         q, offsets = self.policy.q_and_offsets(inputs, torch.as_tensor(memories, device=self.device))
         return q + offsets
 
-    def _regress(self, fast: FastPath | None, observations: Any, memories: np.ndarray, *columns: np.ndarray) -> float:
-        """The columns are the actions, the targets and the weights."""
+    def _regress(self, batch: _Batch, fast: FastPath | None) -> float:
         if fast:
-            loss, _ = gradients.regress(fast.network, observations, columns[0], columns[1], "squared", columns[2])
+            loss, _ = gradients.regress(
+                fast.network, batch.observations, batch.actions, batch.targets, "squared", batch.weights
+            )
             fast.descent.step(self.max_grad_norm)
             return loss
-        inputs, parameters = obs_as_tensor(observations, self.device), trained_by(self.policy.optimizer)
+        inputs, parameters = obs_as_tensor(batch.observations, self.device), trained_by(self.policy.optimizer)
+        columns = batch.actions, batch.targets, batch.weights
         actions, targets, weights = (torch.as_tensor(each[:, None], device=self.device) for each in columns)
         if isinstance(self.policy, RememberingPolicy):
-            recalled = torch.as_tensor(memories, device=self.device)
+            recalled = torch.as_tensor(batch.memories, device=self.device)
             update = regress_with_memories(
                 Learner(self.policy, parameters), inputs, recalled, actions, targets, weights
             )

@@ -60,7 +60,7 @@ class EpsilonGreedySettings(LearnerSettings):
         if self.random_action_weights is not None and len(self.random_action_weights) != task.action_count:
             return "random_action_weights", f"this game has {task.action_count} actions. Give one weight for each."
         if self.max_shift and not task.has_images:
-            return "max_shift", "it moves images, and this game's observations are none. Set it to 0."
+            return "max_shift", "it moves images, and this game's observations are not images. Set it to 0."
         return None
 
 

@@ -4,25 +4,27 @@ from typing import Any
 
 import numpy as np
 
-_ROOM = 1.5  # a policy can be better than any stretch of play so far
+_ROOM = 2  # see ReturnRange
 _BEFORE_ANY_REWARD = (-1.0, 1.0)
 
 
 class ReturnRange:
-    """It holds 0 and each discounted sum of rewards so far.
+    """It holds 0 and every return so far, from any step of an episode.
 
-    The sums discount the past, as VecNormalize's do. They reach about as far as returns, and are known at once.
+    It follows the lowest and highest sum of rewards over any run of steps. These sums discount the past, so they are
+    known at once. A return, which discounts the future, is at most 1 + gamma times as large.
     """
 
     def __init__(self, n_envs: int) -> None:
-        self._sums = np.zeros(n_envs)
+        self._sums = np.zeros((2, n_envs))  # the lowest and highest of the runs that end now, or 0 for none
         self.lowest = self.highest = 0.0
 
     def add(self, rewards: np.ndarray, dones: np.ndarray, gamma: float) -> None:
-        self._sums = gamma * self._sums + rewards
+        low, high = gamma * self._sums + rewards
+        self._sums = np.array([np.minimum(low, 0), np.maximum(high, 0)])
         self.lowest = min(self.lowest, float(self._sums.min()))
         self.highest = max(self.highest, float(self._sums.max()))
-        self._sums[dones] = 0
+        self._sums[:, dones] = 0
 
     def ends(self, unit: float) -> tuple[float, float]:
         if self.lowest == self.highest:

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 import zipfile
 from collections.abc import Mapping
 from typing import Any, BinaryIO
@@ -19,6 +20,7 @@ POLICY, _VARIABLES, _ATTRIBUTES = "policy.pth", "pytorch_variables.pth", "data"
 _NOT_IN_THE_MODEL = ["_last_obs", "_last_original_obs", "_last_episode_starts", "_custom_logger"]
 _OF_THIS_PROCESS = ("seed", "n_envs", "policy_class", "observation_space", "action_space")
 _BODY = "features_extractor."
+_ONLY_FOR_LEARNING = re.compile(r"^offset_net\.|\.(weight|bias)_sigma$")  # of `reward_memory` and `noisy`
 
 
 def save_model(agent: Any, file: BinaryIO) -> None:
@@ -107,6 +109,8 @@ def start_from(agent: BaseAlgorithm, weights: Weights, *, may_renew_head: bool) 
             found = bodies.get(name.partition(_BODY)[2])
         if found is not None and found.shape == fresh.shape:
             taken[name] = found
+        elif _ONLY_FOR_LEARNING.search(name):
+            continue
         elif _BODY in name or not may_renew_head:
             had = "none" if found is None else f"one of the shape {tuple(found.shape)}"
             raise ValueError(f"this network has a {name} of the shape {tuple(fresh.shape)}, and that run's has {had}")
@@ -115,6 +119,6 @@ def start_from(agent: BaseAlgorithm, weights: Weights, *, may_renew_head: bool) 
     unused = (
         bodies.keys() - {name.partition(_BODY)[2] for name in own} if may_renew_head else weights.keys() - own.keys()
     )
-    if unused:
+    if unused := {name for name in unused if not _ONLY_FOR_LEARNING.search(name)}:
         raise ValueError(f"that run's network has a {min(unused)}, and this one has none")
     agent.policy.load_state_dict(own | taken)

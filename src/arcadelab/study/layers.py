@@ -77,6 +77,8 @@ def shorten(text: str) -> str:
 def _problem(error: Mapping[str, Any]) -> str:
     if error["type"] == "missing" and isinstance(error["loc"][-1], int):
         return f"{shorten(repr(error['input']))} has too few values. Add the rest."
+    if error["type"] == "too_long":
+        return f"has {error['ctx']['actual_length'] or 'too many'} values. Give at most {error['ctx']['max_length']}."
     if error["type"] == "missing":
         return "is missing. Add it."
     if error["type"] == "value_error":

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from arcadelab.agents.task import Task
-from arcadelab.errors import InputError
+from arcadelab.errors import InputError, suggest
 from arcadelab.results.files import MODEL, RECORD
 from arcadelab.results.identity import identity_of
 from arcadelab.results.model import read_weights
 from arcadelab.results.record import Origin, RunRecord, read_record
 from arcadelab.study.code_digests import digest
 from arcadelab.study.job import Agent
-from arcadelab.study.library import find_run
+from arcadelab.study.library import built_in_models, find_run
 
 
 def _folder_for(written: str, seed: int) -> Path:
@@ -24,7 +24,8 @@ def _folder_for(written: str, seed: int) -> Path:
         int(path.parent.name[5:]) for path in folder.glob(f"seed-*/{RECORD}") if path.parent.name[5:].isdecimal()
     )
     if not seeds:
-        raise InputError(f"{written}: holds no run. Give OUT/runs/GAME/AGENT, or one run in it, once it has finished.")
+        fix = "Give OUT/runs/GAME/AGENT, one finished run in it, or a built-in model"
+        raise InputError(f"{written}: holds no run. {suggest(written, built_in_models(), fix)}")
     if seed not in seeds:
         raise InputError(
             f"{written}: has no seed {seed} to start from, only {', '.join(map(str, seeds))}. Use those seeds (with "
