@@ -123,7 +123,7 @@ def _method(agents: list[Contender]) -> str:
     games = min(len(run.test_games["score"]) for each in agents for run in each.finished)
     return (
         f"The final model after {compact(steps)} steps, on {games} or more test games. CPU time and memory are those "
-        f"of each game's dearest run, on one core: {processors(agents)}."
+        f"of each game's dearest run, in float32 on one core: {processors(agents)}."
     )
 
 

@@ -78,9 +78,10 @@ def _details(compared: list[str]) -> list[Section]:
 
 def _one_recipe() -> Section:
     opening = (
-        "lambda-dqn learns each game with the same settings, from gray frames of 84x84 with a skip of 4 and a stack of "
-        "4. It gets no highlight, no following and no penalty or bonus. Those settings are the recipe that any image "
-        "game gets by default."
+        "lambda-dqn learns each game with the recipe that an image game gets by default. It sees gray frames of 84x84, "
+        "with a skip of 4 and a stack of 4, and has no highlight, following, penalty or bonus. On every game it learns "
+        "from each reward's signed root, with an episode for each life. Our three games are cropped to the playfield, "
+        "and Mario has two actions: right, with or without a jump."
     )
     blocks: list[Block] = [Paragraph(opening), one_recipe.goals_table(), *one_recipe.curves()]
     if is_recorded("one-recipe-unseen"):
