@@ -83,13 +83,17 @@ def _one_recipe() -> Section:
         "from each reward's signed root, with an episode for each life. Our three games are cropped to the playfield, "
         "and Mario has two actions: right, with or without a jump."
     )
+    faults = (
+        "The video of each run's first test game shows what goes wrong. In Seaquest the agent lets its oxygen run out. "
+        "In Q*bert it misses the last cubes of the first pyramid. In Mario 1-2 it runs into enemies under a low "
+        "wall."
+    )
+    transfer = "one-recipe-transfer"
     blocks: list[Block] = [Paragraph(opening), one_recipe.goals_table(), *one_recipe.curves()]
-    if is_recorded("one-recipe-unseen"):
-        blocks += [one_recipe.unseen_table(), Paragraph(_setting("one-recipe-unseen"))]
-    if is_recorded(transfer := "one-recipe-transfer"):
-        blocks += [Fold("From Mario 1-1 to 4-1"), Paragraph(_setting(transfer))]
-        blocks += [claims_table(claim_studies.judged(transfer)), claim_studies.contenders_table(transfer)]
-        blocks += learning.by_steps(*comparisons(transfer))
+    blocks += [one_recipe.unseen_table(), Paragraph(f"{_setting('one-recipe-unseen')} {faults}")]
+    blocks += [Fold("From Mario 1-1 to 4-1"), Paragraph(_setting(transfer))]
+    blocks += [claims_table(claim_studies.judged(transfer)), claim_studies.contenders_table(transfer)]
+    blocks += learning.by_steps(*comparisons(transfer))
     return Section("One recipe, from plain pixels", blocks)
 
 
