@@ -7,6 +7,8 @@ import numpy as np
 
 from arcadelab.report.blocks import Column, Figure, Key, Reference, Table
 from arcadelab.report.plots.curves import Bundle, CurvePlot, bundles
+from arcadelab.report.plots.drawing import references
+from arcadelab.report.plots.learning import BY_STEPS
 from arcadelab.report.styles import Style
 from arcadelab.report.wording import Format, compact, fixed_format, percent, whole
 from arcadelab.stats.comparisons import Comparison
@@ -132,3 +134,15 @@ def curves() -> Iterator[Figure]:
     for number, goal in enumerate(GOALS):
         found += bundles([replace(goal.contender, name=goal.title, number=number)], goal.way_to_target)
     return _CURVES.figures(found, [Reference(Key("target", Style("#222222", ":")), 100)])
+
+
+def transfer_curves() -> Iterator[Figure]:
+    """A report counts the steps of the model that a run starts from. Here both sides begin at 0."""
+
+    def on_this_level(run: RunData) -> Curve:
+        steps, scores = run.validation()
+        return Curve(steps - run.setup.earlier_steps, scores)
+
+    (comparison,) = comparisons("one-recipe-transfer")
+    view = replace(BY_STEPS, x_label="Agent steps on 4-1")
+    return view.figures(bundles(comparison.learners, on_this_level), references(comparison))

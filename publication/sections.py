@@ -93,7 +93,7 @@ def _one_recipe() -> Section:
     blocks += [one_recipe.unseen_table(), Paragraph(f"{_setting('one-recipe-unseen')} {faults}")]
     blocks += [Fold("From Mario 1-1 to 4-1"), Paragraph(_setting(transfer))]
     blocks += [claims_table(claim_studies.judged(transfer)), claim_studies.contenders_table(transfer)]
-    blocks += learning.by_steps(*comparisons(transfer))
+    blocks += one_recipe.transfer_curves()
     return Section("One recipe, from plain pixels", blocks)
 
 
