@@ -11,6 +11,9 @@ from arcadelab.stats.aggregates import pooled_interquartile_mean, probability_of
 from arcadelab.stats.curves import Curve, fall_from_peak, mean_curve
 from arcadelab.stats.differences import Sample, is_settled, seeds_needed, welch
 from arcadelab.stats.intervals import interquartile_mean, mean_interval, rate_difference, rate_interval
+from arcadelab.stats.measures import _curve_mean
+from arcadelab.stats.runs import RunData
+from arcadelab.stats.setups import Setup
 
 SIMULATION = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "interval_coverage.py"))
 
@@ -148,3 +151,9 @@ def test_coverage_and_false_verdicts_meet_their_targets(scores, seeds):
     assert SIMULATION["false_verdicts"](draw, seeds, 1500, (1,) * 8) <= 0.05
     assert SIMULATION["pooled_coverage"](draw, seeds, 300) >= 0.9
     assert SIMULATION["improvement_coverage"](draw, seeds, 300) >= 0.9
+
+
+@pytest.mark.parametrize("earlier_steps", [0, 1000])
+def test_the_curve_leaves_out_the_validation_before_training_also_after_start_from(earlier_steps):
+    validations = {"step": earlier_steps + np.array([[0.0], [10], [20]]), "score": np.array([[1.0], [4], [6]])}
+    assert _curve_mean(RunData(0, 6, validations=validations, setup=Setup(earlier_steps=earlier_steps))) == 5

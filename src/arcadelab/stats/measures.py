@@ -20,7 +20,7 @@ def at_equal_cpu(contenders: Sequence[Contender]) -> list[Floats]:
 
 def _curve_mean(run: RunData) -> float:
     steps, scores = run.validation()
-    trained = scores[steps > 0]
+    trained = scores[steps > run.setup.earlier_steps]
     return float(trained.mean()) if len(trained) else np.nan
 
 
