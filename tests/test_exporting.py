@@ -1,8 +1,10 @@
+import gzip
 import json
 import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import QUICK, command, finish, log_of, one_job, record_of
 from projects import snapshot
@@ -86,8 +88,8 @@ def test_tables_hold_the_same_as_folders(tmp_path):
     export_runs(tmp_path / "study", tmp_path / "copy", in_tables=True)
     assert {path.name for path in (tmp_path / "copy").glob("[a-z]*")} == {
         "runs.jsonl",
-        "evaluations.csv",
-        "progress.csv",
+        "evaluations.csv.gz",
+        "progress.csv.gz",
         "summary.csv",
         "verdicts.csv",
     }
@@ -95,6 +97,35 @@ def test_tables_hold_the_same_as_folders(tmp_path):
         assert arcadelab.load_results(tmp_path / "copy", table).equals(
             arcadelab.load_results(tmp_path / "study", table)
         )
+
+
+def test_a_table_opens_in_pandas_and_only_grows_with_a_further_run(tmp_path):
+    table = tmp_path / "copy/evaluations.csv.gz"
+    write_run(tmp_path / "study", seed=0, noise=5)
+    export_runs(tmp_path / "study", table.parent, in_tables=True)
+    before = table.read_bytes()
+    write_run(tmp_path / "study", seed=1, noise=5)
+    export_runs(tmp_path / "study", table.parent, in_tables=True)
+    assert table.read_bytes().startswith(before)
+    assert pd.read_csv(table).score.tolist() == arcadelab.load_results(tmp_path / "study", "evaluations").score.tolist()
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda packed: packed[:-20], "cannot be read"),
+        (lambda packed: b"run,phase", "cannot be read"),
+        (lambda packed: gzip.compress(bytes(2**21)), "unpacks to over the limit of 1 MB"),
+    ],
+)
+def test_a_damaged_or_huge_table_is_named(tmp_path, monkeypatch, damage, message):
+    monkeypatch.setattr("arcadelab.results.storage._LARGEST_TABLE_BYTES", 2**20)
+    table = tmp_path / "copy/evaluations.csv.gz"
+    write_run(tmp_path / "study")
+    export_runs(tmp_path / "study", table.parent, in_tables=True)
+    table.write_bytes(damage(table.read_bytes()))
+    with pytest.raises(InputError, match=rf"evaluations\.csv\.gz: {message}"):
+        arcadelab.load_results(table.parent)
 
 
 def test_an_export_keeps_the_numbers_and_the_failures_but_no_large_file(tmp_path):

@@ -18,11 +18,10 @@ from arcadelab.study.plan import make_plan
 T_WITH_2, T_WITH_4 = 4.302653, 2.776445  # Student's 97.5% points, by degrees of freedom
 
 
-def judge(out, of="a", against=None, measure="score", above=None, below=None, text="It holds."):
+def judge(out, of="a", against=None, measure="score", above=None, below=None, margin=None, text="It holds."):
     sides = {"of": ("maze", of), "against": against and ("maze", against)}
-    (out / "claims.json").write_bytes(
-        claims_json([Claim(claim=text, by="Someone", measure=measure, above=above, below=below, **sides)])
-    )
+    claim = Claim(claim=text, by="Someone", measure=measure, above=above, below=below, margin=margin, **sides)
+    (out / "claims.json").write_bytes(claims_json([claim]))
     (finding,) = judge_claims(read_results([out]))
     return finding
 
@@ -59,6 +58,24 @@ def test_the_intervals_are_students_and_welchs(study):
 )
 def test_a_verdict_needs_the_whole_interval_on_one_side(study, above, below, verdict):
     assert judge(study, against="b", above=above, below=below).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("of", "against", "margin", "verdict"),
+    [
+        ("a", "c", 3.3, "no difference"),  # the interval is -1.27 to 3.27
+        ("a", "c", 3.2, "not settled"),
+        ("c", "a", 3.3, "no difference"),
+        ("c", "a", 3.2, "not settled"),
+        ("a", "b", 50, "supported"),  # a difference that is shown stays one, however small
+        ("b", "a", 50, "contradicted"),
+    ],
+)
+def test_an_interval_around_0_within_the_margin_shows_no_difference(study, of, against, margin, verdict):
+    write_seeds(study, "maze", "c", [18, 19, 20])
+    finding = judge(study, of, against, above=0, margin=margin)
+    assert finding.verdict == verdict
+    assert finding.test.endswith(f"over 0, with a margin of {margin}")
 
 
 def test_one_seed_no_spread_or_no_runs_settle_nothing(study):
@@ -197,6 +214,9 @@ def test_set_drops_the_claims_about_what_it_removes_and_no_others():
         ({"of": "ppo", "above": 2, "below": 1}, "make above the smaller"),
         ({"of": "ppo", "above": 2, "measure": "equal-cpu"}, "add against"),
         ({"of": "ppo", "above": 2, "measure": "luck"}, "measure: should be 'score'"),
+        ({"of": "ppo", "above": 2, "margin": 1}, "margin is for a difference from 0"),
+        ({"of": "ppo", "against": "dqn-gamma=0.5", "below": 2, "margin": 1}, "leave out above and below"),
+        ({"of": "ppo", "against": "dqn-gamma=0.5", "margin": "5%"}, "margin: .*unit of its measure"),
         ({"of": "ppo", "abov": 2}, "Did you mean 'above'"),
         ({"above": 2}, "of: is missing"),
     ],

@@ -138,6 +138,15 @@ def test_a_claim_gets_seeds_after_its_contender_is_out(pool):
     assert f"| {seeds['a2c']} | supported |" in Path("out/report/report.md").read_text()
 
 
+def test_a_margin_stops_the_seeds_of_a_claim_between_equals(pool, monkeypatch):
+    monkeypatch.setitem(MEANS, "dqn", MEANS["a2c"])
+    claim = {"claim": "DQN beats A2C", "of": "dqn", "against": "a2c"}
+    assert run("without", claims=claim)[0]["a2c"] == 20
+    seeds, _ = run(claims=claim | {"margin": 4})
+    assert 3 < seeds["a2c"] < 20
+    assert f"| {seeds['a2c']} | no difference |" in Path("out/report/report.md").read_text()
+
+
 def test_it_continues_a_fixed_study_and_says_that_seeds_were_added(pool):
     pool.spread = 4.0
     _, verdict = run(seeds=3, settle=None)

@@ -27,6 +27,20 @@ def test_a_claim_about_a_difference(bounds, outcome, wanted):
     assert (found.outcome, found.wanted) == (outcome, wanted)
 
 
+def test_a_margin_ends_a_claim_between_equal_contenders():
+    scores = [9, 10, 11] * 7
+    assert race_claim(scores, scores, above=0).outcome == "not settled"
+    # At 3 seeds the interval reaches 7.2 from 0, and at 4 it reaches 3.9.
+    found = race_claim(scores, scores, above=0, margin=5)
+    assert (found.outcome, found.used) == ("no difference", 4)
+
+
+def test_a_difference_at_the_margin_is_seldom_called_none():
+    studies = np.random.default_rng(0).normal(size=(100, 2, 20))
+    outcomes = [race_claim(of + 1, against, above=0, margin=1).outcome for of, against in studies]
+    assert outcomes.count("no difference") <= 5
+
+
 def test_runs_that_all_agree_need_enough_seeds_for_an_exact_test():
     assert race_claim([500] * 20, above=475).used == 6
     assert race_claim([500] * 20, [9] * 20, above=0).used == 4

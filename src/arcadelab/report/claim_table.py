@@ -17,6 +17,7 @@ NOTE = (
     "A claim is supported if the whole 95% interval over seeds meets its test, and contradicted if none of it does. "
     "Each has its own interval, with no correction for the number of claims. With seeds: auto it allows for every look."
 )
+NOTE_ON_MARGINS = " No difference means that the interval holds 0 and lies wholly within the margin."
 MEASURES = {
     "score": "Test score",
     "success": "Test games won (%)",
@@ -76,7 +77,8 @@ def claims_table(rows: Sequence[JudgedClaim]) -> Table:
         Column("Seeds", [each.judgement.seeds for each in rows], str),
         Column("Verdict", [each.verdict for each in rows]),
     ]
-    return Table("claims", "Claims and what was measured", columns, NOTE)
+    has_margins = any(each.claim.margin for each in rows)
+    return Table("claims", "Claims and what was measured", columns, NOTE + NOTE_ON_MARGINS if has_margins else NOTE)
 
 
 def _own_contenders(study: Path, results: Results) -> list[Contender]:
@@ -92,7 +94,7 @@ def _own_contenders(study: Path, results: Results) -> list[Contender]:
 def _judged(claim: Claim, contenders: dict[tuple[str, str], Contender]) -> JudgedClaim:
     names = [each for each in (claim.of, claim.against) if each]
     sides = [contenders.get((game, agent)) or Contender(game, agent, agent, []) for game, agent in names]
-    judgement = judge(claim.measure, sides, claim.above, claim.below)
+    judgement = judge(claim.measure, sides, claim.above, claim.below, claim.margin)
     reason = ""
     if judgement.obstacle:
         reason = _OBSTACLES[judgement.obstacle].format(processors=listed(processors_of(sides)))
@@ -117,4 +119,5 @@ def _who(names: Sequence[tuple[str, str]], several_games: bool) -> str:
 
 def _bounds(claim: Claim) -> str:
     limits = (("over", claim.above), ("under", claim.below))
-    return " and ".join(f"{word} {bound:,.10g}".replace("-", MINUS) for word, bound in limits if bound is not None)
+    bounds = " and ".join(f"{word} {bound:,.10g}".replace("-", MINUS) for word, bound in limits if bound is not None)
+    return f"{bounds}, with a margin of {claim.margin:,.10g}" if claim.margin else bounds

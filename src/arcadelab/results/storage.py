@@ -1,8 +1,10 @@
 """Where stored runs lie: each in a folder, or a study's together in a few tables."""
 
 import csv
+import gzip
 import io
 import json
+import zlib
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
@@ -50,20 +52,34 @@ class RunFiles:
 
 
 class _Tables:
-    """Each log is one CSV for all runs, whose first column names the run."""
+    """Each log is one gzipped CSV for all runs, whose first column names the run."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._rows: dict[str, dict[str, list[dict[str, str]]]] = {}
+        self.rows = {name: _rows_by_run(folder / _table_of(name)) for name in FOR_A_REPORT}
 
-    def rows(self, name: str, run: str) -> list[dict[str, str]]:
-        if name not in self._rows:
-            self._rows[name] = defaultdict(list)
-            if (self.folder / name).is_file():
-                text = read_limited(self.folder / name, _LARGEST_TABLE_BYTES, _FIX).decode("utf-8-sig", "replace")
-                for row in csv.DictReader(io.StringIO(text)):
-                    self._rows[name][row.get("run", "")].append(row)
-        return self._rows[name][run]
+
+def _rows_by_run(table: Path) -> dict[str, list[dict[str, str]]]:
+    rows = defaultdict(list)
+    if table.is_file():
+        for row in csv.DictReader(io.StringIO(_unpacked(table).decode("utf-8-sig", "replace"))):
+            rows[row.get("run", "")].append(row)
+    return rows
+
+
+def _table_of(log: str) -> str:
+    return f"{log}.gz"
+
+
+def _unpacked(path: Path) -> bytes:
+    try:
+        with gzip.open(path) as file:
+            content = file.read(_LARGEST_TABLE_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: cannot be read ({error}). {_FIX}") from None
+    if len(content) > _LARGEST_TABLE_BYTES:
+        raise InputError(f"{path}: unpacks to over the limit of {_LARGEST_TABLE_BYTES // 2**20} MB. {_FIX}")
+    return content
 
 
 class _RunInTables(RunFiles):
@@ -72,7 +88,8 @@ class _RunInTables(RunFiles):
     def __init__(self, tables: _Tables, line: bytes) -> None:
         try:
             entry = json.loads(line)
-            self._run, self._columns = str(entry["run"]), dict(entry["columns"])
+            self._run = str(entry["run"])
+            self._columns = {name: entry["columns"][name] for name in FOR_A_REPORT if name in entry["columns"]}
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise InputError(f"{tables.folder / RUN_TABLE}: cannot be read ({error}). {_FIX}") from None
         self._tables, self._line = tables, line
@@ -87,16 +104,20 @@ class _RunInTables(RunFiles):
     def read(self, name: str) -> bytes:
         if name not in self._columns:
             raise FileNotFoundError(name)
-        return _csv(self._columns[name], self._tables.rows(name, self._run))
+        columns = self._columns[name]
+        return _csv(columns, [_header(columns), *self._tables.rows[name][self._run]])
 
     def size(self, name: str) -> int | None:
         return len(self.read(name)) if name in self._columns else None
 
 
+def _header(columns: list[str]) -> dict[str, str]:
+    return {column: column for column in columns}
+
+
 def _csv(columns: list[str], rows: list[dict[str, str]]) -> bytes:
     text = io.StringIO()
     writer = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
-    writer.writeheader()
     writer.writerows(rows)
     return text.getvalue().encode()
 
@@ -105,19 +126,24 @@ def as_tables(runs: Mapping[str, tuple[RunRecord, RunFiles]]) -> dict[str, bytes
     """The tables that hold these runs, each under its path in the study."""
     lines = []
     columns: dict[str, dict[str, None]] = {name: {"run": None} for name in FOR_A_REPORT}
-    rows: dict[str, list[dict[str, str]]] = {name: [] for name in FOR_A_REPORT}
+    rows_by_run: dict[str, list[list[dict[str, str]]]] = {name: [] for name in FOR_A_REPORT}
     for run, (record, files) in runs.items():
         own_columns = {}
         for name in FOR_A_REPORT:
             if files.size(name):
                 reader = csv.DictReader(io.StringIO(files.read(name).decode(errors="replace")))
-                rows[name] += [row | {"run": run} for row in reader]
+                rows_by_run[name].append([row | {"run": run} for row in reader])
                 own_columns[name] = reader.fieldnames or []
                 columns[name] |= dict.fromkeys(own_columns[name])
         entry = {"run": run, "columns": own_columns} | json.loads(record.model_dump_json())
         lines.append(json.dumps(entry, separators=(",", ":")) + "\n")
-    tables = {name: _csv(list(columns[name]), rows[name]) for name in FOR_A_REPORT}
+    tables = {_table_of(name): _packed(list(columns[name]), rows_by_run[name]) for name in FOR_A_REPORT}
     return {RUN_TABLE: "".join(lines).encode(), **tables}
+
+
+def _packed(columns: list[str], rows_by_run: list[list[dict[str, str]]]) -> bytes:
+    """Each run is a gzip member of its own, so git stores a study that has grown as the new runs alone."""
+    return b"".join(gzip.compress(_csv(columns, rows), mtime=0) for rows in [[_header(columns)], *rows_by_run])
 
 
 def find_runs(top: Path, *, with_set_aside: bool = False) -> list[RunFiles]:

@@ -26,6 +26,7 @@ class Claim(BaseModel):
     against: Names | None
     above: float | None
     below: float | None
+    margin: float | None = None
 
 
 _LIST = TypeAdapter(list[Claim])

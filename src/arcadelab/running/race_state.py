@@ -71,8 +71,8 @@ class RaceState:
                 rows.append((comparison.title, each.name, str(len(ended_runs(each))), place_in(race, each.name)))
         for claim in self._plan.claims:
             sides = [names for names in (claim.of, claim.against) if names]
-            judgement = judge(claim.measure, [contenders[names] for names in sides], claim.above, claim.below)
-            need = judgement.need
+            judged = [contenders[names] for names in sides]
+            need = judge(claim.measure, judged, claim.above, claim.below, claim.margin).need
             if any(len(ended_runs(contenders[names])) < FIRST_LOOK for names in sides):
                 need = Need(FIRST_LOOK, self._rule.max_seeds)  # a claim without runs asks for none
             for names in sides:

@@ -17,7 +17,7 @@ from arcadelab.stats.intervals import (
     within,
 )
 from arcadelab.stats.measures import OF_ONE_RUN, at_equal_cpu
-from arcadelab.stats.race_claims import outcome_of, race_claim
+from arcadelab.stats.race_claims import ClaimVerdict, outcome_of, race_claim
 from arcadelab.stats.race_looks import FIRST_LOOK
 from arcadelab.stats.runs import RunData
 from arcadelab.stats.settling import Need, ended_runs, entered
@@ -27,14 +27,16 @@ Obstacle = Literal["no runs", "one seed", "no spread", "not measured", "processo
 
 
 class Judgement(NamedTuple):
-    verdict: Literal["supported", "contradicted", "not settled", "no verdict"]  # more seeds cannot change the last
+    verdict: ClaimVerdict | Literal["no verdict"]  # more seeds cannot change the last
     measured: Estimate
     seeds: int  # of the contender with fewer
     obstacle: Obstacle | None = None
     need: Need = Need(0, 0)  # of each side, under `seeds: auto`
 
 
-def judge(measure: str, sides: Sequence[Contender], above: float | None, below: float | None) -> Judgement:
+def judge(
+    measure: str, sides: Sequence[Contender], above: float | None, below: float | None, margin: float | None = None
+) -> Judgement:
     """`sides` is the contender, or the contender and its rival."""
     seeds = min(side.seeds for side in sides)
     if not seeds:
@@ -44,7 +46,7 @@ def judge(measure: str, sides: Sequence[Contender], above: float | None, below: 
     if measure in _COSTS and len(processors_of(sides)) > 1:
         return Judgement("no verdict", NO_ESTIMATE, seeds, "processors differ")
     if rule := rule_of(sides):
-        return _judged_look_by_look(measure, sides, above, below, rule.max_seeds)
+        return _judged_look_by_look(measure, sides, above, below, margin, rule.max_seeds)
     measured = _estimate(measure, sides)
     value, low, high = measured
     if np.isnan(value):
@@ -55,17 +57,22 @@ def judge(measure: str, sides: Sequence[Contender], above: float | None, below: 
         if not _enough_without_spread(sides):
             return Judgement("not settled", measured, seeds, "no spread")
         low = high = value
-    verdict = outcome_of(Estimate(value, low, high), above, below)
+    verdict = outcome_of(Estimate(value, low, high), above, below, margin)
     return Judgement(verdict, measured, seeds)
 
 
 def _judged_look_by_look(
-    measure: str, sides: Sequence[Contender], above: float | None, below: float | None, max_seeds: int
+    measure: str,
+    sides: Sequence[Contender],
+    above: float | None,
+    below: float | None,
+    margin: float | None,
+    max_seeds: int,
 ) -> Judgement:
     of_one_run = _of_one_run(measure, sides)
     values = [entered(side, of_one_run) for side in sides]
     interval = _rates_at if measure == "success" else None
-    race = race_claim(*values, above=above, below=below, max_seeds=max_seeds, interval=interval)
+    race = race_claim(*values, above=above, below=below, margin=margin, max_seeds=max_seeds, interval=interval)
     if race.outcome == "open":
         return Judgement("not settled", race.measured, race.used, need=Need(race.wanted or 0, max_seeds))
     if np.isnan(race.measured.value):

@@ -1,4 +1,4 @@
-"""A claim that gets seeds until it is supported or contradicted, at the same looks as a race."""
+"""A claim that gets seeds until it has a verdict, at the same looks as a race."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from arcadelab.stats.intervals import NO_ESTIMATE, Estimate, Floats
 from arcadelab.stats.race_looks import MAX_SEEDS, difference_at, levels, mean_at
 from arcadelab.stats.race_runs import Runs, finished_sample, runs_of
 
-ClaimVerdict = Literal["supported", "contradicted", "not settled"]
+ClaimVerdict = Literal["supported", "contradicted", "no difference", "not settled"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ def race_claim(
     *,
     above: float | None = None,
     below: float | None = None,
+    margin: float | None = None,
     max_seeds: int = MAX_SEEDS,
     interval: Callable[[Floats, float], Estimate] | None = None,
 ) -> ClaimRace:
@@ -49,18 +50,23 @@ def race_claim(
         if np.isnan(values).all(axis=1).any():
             break
         measured = interval(values, alpha) if interval else _measure(values, noise, alpha)
-        if (outcome := outcome_of(measured, above, below)) != "not settled":
+        if (outcome := outcome_of(measured, above, below, margin)) != "not settled":
             return ClaimRace(outcome, measured, used, alpha, None)
     return ClaimRace("not settled", measured, used, alpha, None)
 
 
-def outcome_of(measured: Estimate, above: float | None, below: float | None) -> ClaimVerdict:
-    """Supported if the whole interval lies between the bounds, and contradicted if none of it does."""
+def outcome_of(measured: Estimate, above: float | None, below: float | None, margin: float | None) -> ClaimVerdict:
+    """Supported if the whole interval lies between the bounds, and contradicted if none of it does.
+
+    Failing those, there is no difference if it lies within the margin of 0.
+    """
     floor = -np.inf if above is None else above
     ceiling = np.inf if below is None else below
     if floor < measured.low and measured.high < ceiling:
         return "supported"
-    return "contradicted" if measured.high < floor or measured.low > ceiling else "not settled"
+    if measured.high < floor or measured.low > ceiling:
+        return "contradicted"
+    return "no difference" if margin and -margin < measured.low and measured.high < margin else "not settled"
 
 
 def _measure(values: Floats, noise: Floats, alpha: float) -> Estimate:

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from arcadelab.errors import InputError, Problems, suggest
 from arcadelab.results.stored_claims import Claim, Measure, Names
-from arcadelab.settings import Settings
+from arcadelab.settings import Positive, Settings
 from arcadelab.study.job import Job
 from arcadelab.study.layers import Layers, shorten
 from arcadelab.study.schema import Name
@@ -30,11 +30,22 @@ class ClaimEntry(Settings):
     """The claim holds if the result is over this. With `against` and no bound, it is 0."""
     below: float | None = None
     """The claim holds if the result is under this."""
+    margin: Positive | None = None
+    """A difference too small to matter, in the measure's unit. An interval within it ends as "no difference"."""
+
+    @field_validator("margin", mode="before")
+    @classmethod
+    def _is_no_share(cls, margin: Any) -> Any:
+        if str(margin).strip().endswith("%"):
+            raise ValueError("a claim's margin is in the unit of its measure; give a number, such as 50")
+        return margin
 
     @model_validator(mode="after")
     def _can_be_judged(self) -> Self:
         if self.against is None and self.above is None and self.below is None:
             raise ValueError("nothing decides this claim; add against, above or below")
+        if self.margin and (self.against is None or self.above or self.below):
+            raise ValueError("margin is for a difference from 0; give against, and leave out above and below")
         if self.against is None and self.measure == "equal-cpu":
             raise ValueError("the measure equal-cpu compares two contenders; add against")
         if self.above is not None and self.below is not None and self.above >= self.below:
