@@ -1,10 +1,8 @@
-# The trials are those of the every-agent search, whose winners cannot beat these settings at the full budget.
 all:
   network: set
   activation: relu
 
 dqn: &replay
-  tuning_trials: 12
   n_envs: 128
   batch_size: 512  # one update per vector step: each transition is replayed 4 times
   buffer_size: 500_000
@@ -19,7 +17,6 @@ per-ddqn: *replay
 qrdqn: *replay
 
 pqn:
-  tuning_trials: 12
   n_envs: 128
   n_steps: 16
   batch_size: 512
@@ -31,7 +28,6 @@ pqn:
 
 # With a longer horizon or less entropy, these two often settle for standing still and firing.
 ppo:
-  tuning_trials: 12
   n_envs: 128
   n_steps: 32
   batch_size: 512
@@ -43,7 +39,6 @@ ppo:
   share_features_extractor: true
 
 a2c:
-  tuning_trials: 12
   n_envs: 64
   n_steps: 4
   learning_rate: 2e-3

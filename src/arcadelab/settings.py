@@ -52,10 +52,17 @@ class Settings(BaseModel):
 
     def as_stored(self) -> dict[str, Any]:
         """As JSON holds them."""
-        optional = {key: field for key, field in type(self).model_fields.items() if UNSTORED_DEFAULT in field.metadata}
-        unstored = {key for key, field in optional.items() if getattr(self, key) == field.default}
-        stored: dict[str, Any] = _for_json(self.model_dump(exclude=unstored))
+        stored: dict[str, Any] = _for_json(self.model_dump(exclude=self._unstored()))
         return stored
+
+    def in_effect(self) -> dict[str, Any]:
+        """As JSON holds them, with the defaults that are not stored, and without the keys that would be ignored."""
+        values = self.as_stored() | _for_json(self.model_dump(include=self._unstored()))
+        return {key: value for key, value in values.items() if key not in self.ignored()}
+
+    def _unstored(self) -> set[str]:
+        optional = {key: field for key, field in type(self).model_fields.items() if UNSTORED_DEFAULT in field.metadata}
+        return {key for key, field in optional.items() if getattr(self, key) == field.default}
 
     def stored_value(self, key: str) -> Any:
         """As JSON would hold it, also where it is left out of the stored settings. Raises KeyError."""

@@ -127,6 +127,12 @@ def test_dry_run_prints_the_resolved_settings_and_writes_nothing(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+def test_dry_run_prints_the_settings_that_act_and_no_others(tmp_path):
+    printed = invoke("run", "quickstart", "--dry-run", "--set=agents=[rainbow]", "--out", tmp_path / "out")
+    assert "n_atoms: 51" in printed
+    assert "exploration_fraction" not in printed
+
+
 def test_evaluate_and_watch_use_the_test_games(tmp_path):
     stored = pd.read_csv(STORED / "evaluations.csv").query("phase == 'test'").score.tolist()
     result = json.loads(invoke("evaluate", STORED, "--json", "--episodes", len(stored) + 1))

@@ -67,6 +67,10 @@ def test_a_lead_over_the_runner_up_is_not_one_over_an_erratic_third(tmp_path):
         ({"ppo": [900], "dqn": [1]}, "maze: one seed gives no verdict (ppo scored 900 and dqn scored 1.00)."),
         ({"ppo": [900], "dqn": [1, 2, 3]}, "one seed gives no verdict on ppo (900)"),
         ({"ppo": [500] * 3, "dqn": [500] * 3}, "dqn and ppo tie at 500"),
+        (
+            {"ppo": [9] * 3, "dqn": [9] * 3, "a2c": [9, 9, 6]},
+            "dqn and ppo have the same mean; dqn is ahead of a2c by 1",
+        ),
         ({"dqn": [-99, -100, -101], "random": [-1, -2, -3]}, "it is worse than random play"),
         ({"ppo": [1, 5, 9], "dqn": [0, 4, 8], "random": [1, 2, 3]}, "neither is shown to beat random play"),
         (dict.fromkeys(["ppo", "dqn", "a2c", "random"], (1, 5, 9)), "none of the 3 is shown to beat random play"),

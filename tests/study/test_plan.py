@@ -379,6 +379,13 @@ def test_a_claim_that_can_never_be_judged_is_refused(claim, message):
         plan(study, "agents=[dqn, random]")
 
 
+def test_a_shift_leaves_most_of_a_small_image():
+    study = "games: {game: flappy-bird-plain, size: 24}\nagents: lambda-dqn"
+    assert plan(study, "max_shift=11").jobs
+    with pytest.raises(InputError, match=r"max_shift: .* the images have 24 pixels a side"):
+        plan(study, "max_shift=12")
+
+
 def test_a_game_that_reports_only_rare_wins_may_have_a_claim_on_them():
     assert plan(
         "games: 'quirky:SaysOnlyWins-v0'\nagents: dqn\nclaims: {claim: X, of: dqn, measure: success, above: 1}"

@@ -61,6 +61,8 @@ class EpsilonGreedySettings(LearnerSettings):
             return "random_action_weights", f"this game has {task.action_count} actions. Give one weight for each."
         if self.max_shift and not task.has_images:
             return "max_shift", "it moves images, and this game's observations are not images. Set it to 0."
+        if self.max_shift and 2 * self.max_shift >= task.side:
+            return "max_shift", f"the images have {task.side} pixels a side. Keep it under half of that."
         return None
 
 

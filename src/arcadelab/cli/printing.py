@@ -48,7 +48,7 @@ def print_plan(plan: Plan, backlog: Backlog) -> None:
         _print_settings(name, jobs[0].record.game.model_dump(), "")
         _print_settings("evaluation", jobs[0].record.evaluation, "  ")
         for job in jobs:
-            _print_settings(job.record.agent.name, job.record.agent.model_dump(), "  ")
+            _print_settings(job.agent.name, {"agent": job.agent.kind} | job.agent.settings.in_effect(), "  ")
     rows = []
     for job, (names, counts) in zip(firsts, states.items(), strict=True):
         if plan.study.settling:

@@ -28,8 +28,9 @@ def _among_those_left(race: Race, max_seeds: int) -> str:
     if not others:
         return f"only {first} finished, so no lead is shown"
     reason = f"the limit of {seeds}" if race.used[first] >= max_seeds else f"{seeds}, as more would hardly settle it"
-    gap = spell(race.difference(first, others[0]))
-    return f"not settled between {listed(race.left, most=6)} at {reason}; {first} is ahead of {others[0]} by {gap}"
+    gap = race.difference(first, others[0])
+    place = f"ahead of {others[0]} by {spell(gap)}" if gap.value else f"level with {others[0]}"
+    return f"not settled between {listed(race.left, most=6)} at {reason}; {first} is {place}"
 
 
 def _last_rival(race: Race) -> str:

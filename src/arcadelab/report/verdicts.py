@@ -62,16 +62,20 @@ def _opening(comparison: Comparison, standing: Standing) -> str:
 
 
 def _without_a_leader(standing: Standing) -> str:
-    first, closest = standing.judged[0], standing.undecided[0]
-    rivals = [pair.second.name for pair in standing.undecided]
+    first = standing.judged[0]
+    level = [pair.second.name for pair in standing.undecided if pair.difference.value == 0]
     if standing.kind == "equal scores":
-        text = f"{listed([first.name, *rivals])} tie at {spell(first.score.value)}"
+        text = f"{listed([first.name, *level])} tie at {spell(first.score.value)}"
     else:
+        behind = [pair for pair in standing.undecided if pair.difference.value]
+        closest, rivals = behind[0], [pair.second.name for pair in behind]
         how = "seeds: auto" if first.setup.is_ours else "--seeds auto"
         advice = f"try {how}; it may take {seeds_to_settle(closest)} each"
         text = f"{first.name} is ahead of {_gap(closest)}, but that is not settled ({advice})"
         if rivals[1:]:
             text += f", nor is its lead over {listed(rivals[1:], most=2)}"
+        if level:
+            text = f"{listed([first.name, *level])} have the same mean; {text}"
     if beaten := [pair.second.name for pair in standing.beaten]:
         whom = listed(beaten) if len(beaten) < 4 else f"the other {len(beaten)}"
         text += f"; {first.name} beats {whom}"
