@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arcadelab.report.blocks import Column, Figure, Key, Reference, Table
+from arcadelab.report.blocks import Block, Column, Figure, Fold, Key, Paragraph, Reference, Section, Table
+from arcadelab.report.claim_table import claims_table
 from arcadelab.report.plots.curves import Bundle, CurvePlot, bundles
 from arcadelab.report.plots.drawing import references
 from arcadelab.report.plots.learning import BY_STEPS
@@ -16,7 +17,8 @@ from arcadelab.stats.contenders import Contender
 from arcadelab.stats.curves import Curve
 from arcadelab.stats.intervals import Floats
 from arcadelab.stats.runs import RunData
-from publication.studies import comparisons, is_complete, processors
+from publication import claim_studies
+from publication.studies import comparisons, is_complete, processors, setting_of
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,27 @@ _CURVES = CurvePlot(
     "Agent steps",
     "Way to the target (%)",
 )
+
+
+def section() -> Section:
+    opening = (
+        "lambda-dqn learns each game with the recipe that an image game gets by default. It sees gray frames of 84x84, "
+        "with a skip of 4 and a stack of 4, and has no highlight, following, penalty or bonus. On every game it learns "
+        "from each reward's signed root, with an episode for each life. Our three games are cropped to the playfield, "
+        "and Mario has two actions: right, with or without a jump."
+    )
+    faults = (
+        "The video of each run's first test game shows what goes wrong. In Seaquest the agent lets its oxygen run out. "
+        "In Q*bert it misses the last cubes of the first pyramid. In Mario 1-2 it runs into enemies under a low "
+        "wall."
+    )
+    transfer = "one-recipe-transfer"
+    blocks: list[Block] = [Paragraph(opening), goals_table(), *curves()]
+    blocks += [unseen_table(), Paragraph(f"{setting_of('one-recipe-unseen')} {faults}")]
+    blocks += [Fold("From Mario 1-1 to 4-1"), Paragraph(setting_of(transfer))]
+    blocks += [claims_table(claim_studies.judged(transfer)), claim_studies.contenders_table(transfer)]
+    blocks += transfer_curves()
+    return Section("One recipe, from plain pixels", blocks)
 
 
 def goals_table() -> Table:

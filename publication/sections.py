@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import takewhile
 
 from arcadelab.report.across_games import across_games
 from arcadelab.report.answers import answer
@@ -29,6 +28,7 @@ from publication.studies import (
     is_recorded,
     processors,
     results,
+    setting_of,
     side_by_side,
 )
 
@@ -47,7 +47,7 @@ def sections() -> list[Section]:
     return [
         _verdicts(games),
         *games.values(),
-        _one_recipe(),
+        one_recipe.section(),
         _records(),
         Section("What we found", list(account())),
         *(replace(section, folded=True) for section in _details(compared)),
@@ -76,29 +76,8 @@ def _details(compared: list[str]) -> list[Section]:
     ]
 
 
-def _one_recipe() -> Section:
-    opening = (
-        "lambda-dqn learns each game with the recipe that an image game gets by default. It sees gray frames of 84x84, "
-        "with a skip of 4 and a stack of 4, and has no highlight, following, penalty or bonus. On every game it learns "
-        "from each reward's signed root, with an episode for each life. Our three games are cropped to the playfield, "
-        "and Mario has two actions: right, with or without a jump."
-    )
-    faults = (
-        "The video of each run's first test game shows what goes wrong. In Seaquest the agent lets its oxygen run out. "
-        "In Q*bert it misses the last cubes of the first pyramid. In Mario 1-2 it runs into enemies under a low "
-        "wall."
-    )
-    transfer = "one-recipe-transfer"
-    blocks: list[Block] = [Paragraph(opening), one_recipe.goals_table(), *one_recipe.curves()]
-    blocks += [one_recipe.unseen_table(), Paragraph(f"{_setting('one-recipe-unseen')} {faults}")]
-    blocks += [Fold("From Mario 1-1 to 4-1"), Paragraph(_setting(transfer))]
-    blocks += [claims_table(claim_studies.judged(transfer)), claim_studies.contenders_table(transfer)]
-    blocks += one_recipe.transfer_curves()
-    return Section("One recipe, from plain pixels", blocks)
-
-
 def _records() -> Section:
-    shared = "On Space Survival: " + _setting("record-space-survival")
+    shared = "On Space Survival: " + setting_of("record-space-survival")
     blocks: list[Block] = [headline(), targets(), Paragraph(shared), Fold("Training aids and learning curves")]
     blocks.append(Paragraph("Scores are the games' own. Pixel agents see pixels only, and get no demonstration."))
     blocks.append(Bullets([f"{GAMES[record.game]}: {record.aids}" for record in RECORDS]))
@@ -123,7 +102,7 @@ def _comparison(study: str) -> Section:
 
 
 def _claims(study: str) -> Section:
-    blocks: list[Block] = [Paragraph(f"{_description(study)}."), Paragraph(_setting(study)), Code(f"make {study}")]
+    blocks: list[Block] = [Paragraph(f"{_description(study)}."), Paragraph(setting_of(study)), Code(f"make {study}")]
     blocks += [claims_table(claim_studies.judged(study)), claim_studies.contenders_table(study)]
     return Section(f"Claims: {study}", [*blocks, *_claim_figures(study)])
 
@@ -151,12 +130,6 @@ def _score_tables(comparison: Comparison) -> Iterator[Table]:
 
 def _description(study: str) -> str:
     return str(read_mapping(ROOT / f"experiments/{study}.yaml")["description"])
-
-
-def _setting(study: str) -> str:
-    """The comment that opens a study file says how its setting limits the answer."""
-    lines = (ROOT / f"experiments/{study}.yaml").read_text("utf-8").splitlines()
-    return " ".join(line.removeprefix("# ") for line in takewhile(lambda line: line.startswith("# "), lines))
 
 
 def _not_run() -> Section:

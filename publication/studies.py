@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 from arcadelab.report.adapter import comparisons_of, stored
@@ -28,6 +29,12 @@ PLANNED = [*COMPARISONS, *PLAIN_STUDIES, *RECORD_STUDIES, *CLAIM_STUDIES, *OTHER
 
 def is_recorded(study: str) -> bool:
     return (REFERENCE / study).is_dir()
+
+
+def setting_of(study: str) -> str:
+    """The comment that opens a study file says how its setting limits the answer."""
+    lines = (ROOT / f"experiments/{study}.yaml").read_text("utf-8").splitlines()
+    return " ".join(line.removeprefix("# ") for line in takewhile(lambda line: line.startswith("# "), lines))
 
 
 def is_complete(study: str) -> bool:
