@@ -119,7 +119,8 @@ def goals_table() -> Table:
         Column("Target", [goal.standing for goal in GOALS]),
         *_costs(agents),
     ]
-    return Table("goals", "The five games that it was developed on", columns, _method(agents))
+    note = f"A target is met if the seeds' mean reaches it. {_method(agents)}"
+    return Table("goals", "The five games that it was developed on", columns, note)
 
 
 def unseen_table() -> Table:
