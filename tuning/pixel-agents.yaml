@@ -1,14 +1,17 @@
 # Each agent starts with what lambda-dqn's recipe has that applies to it: the body, the rewards, gamma and the schedule, and
-# for Q-learners random runs and shifts. Four settings each are searched. Those that set the horizon or the amount of
+# for Q-learners random runs and shifts. Four settings each are searched. Gamma and the amount of
 # exploration are not, since Flappy Bird alone would choose them badly for other games. No trial learns from a
 # transition more often than lambda-dqn does, which is six times.
 description: The same search for each of lambda-dqn's rivals, on plain Flappy Bird (about 5 core-hours)
 game: flappy-bird-plain
 agent:
   - agent: dqn
-    <<: &q-learner {learning_rate_schedule: cosine, longest_random_run: 8, max_shift: 2}
-    exploration_fraction: 0.05
-    exploration_final_eps: 0.02
+    <<: &q-learner
+      learning_rate_schedule: cosine
+      longest_random_run: 8
+      max_shift: 2
+      exploration_fraction: 0.05
+      exploration_final_eps: 0.02
     space: &replay
       learning_rate: &rate {low: 2e-4, high: 3e-3, log: true}
       batch_size: [64, 128, 192]
@@ -17,8 +20,6 @@ agent:
   - {agent: rainbow, learning_rate_schedule: cosine, max_shift: 2, space: *replay}
   - agent: pqn
     <<: *q-learner
-    exploration_fraction: 0.05
-    exploration_final_eps: 0.02
     space:
       learning_rate: *rate
       n_steps: &rollout [16, 32, 64]

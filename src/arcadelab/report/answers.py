@@ -73,8 +73,8 @@ def sentence(comparison: Comparison) -> str:
             among = " of the agents with several seeds" if standing.with_one_seed else ""
             return f"{standing.judged[0].name} is the best{among}."
     first, rivals = standing.judged[0].name, [pair.second.name for pair in standing.undecided]
-    if level := [pair.second.name for pair in standing.undecided if pair.difference.value == 0]:
-        return f"{listed([first, *level])} have the same mean score."
+    if standing.level:
+        return f"{listed([first, *standing.level])} have the same mean score."
     return f"{first} is ahead, but not clearly ahead of {listed(rivals, most=3)}."
 
 

@@ -62,8 +62,7 @@ def _opening(comparison: Comparison, standing: Standing) -> str:
 
 
 def _without_a_leader(standing: Standing) -> str:
-    first = standing.judged[0]
-    level = [pair.second.name for pair in standing.undecided if pair.difference.value == 0]
+    first, level = standing.judged[0], standing.level
     if standing.kind == "equal scores":
         text = f"{listed([first.name, *level])} tie at {spell(first.score.value)}"
     else:

@@ -31,6 +31,11 @@ class Standing:
     seeds_added_after: int | None  # the seeds on which a verdict was seen, before it got more
     seeds_cut_after: int | None  # or fewer
 
+    @property
+    def level(self) -> list[str]:
+        """The undecided rivals with the very same mean as the first."""
+        return [pair.second.name for pair in self.undecided if pair.difference.value == 0]
+
 
 def standing_of(comparison: Comparison) -> Standing:
     judged = [learner for learner in comparison.ranked_learners if learner.seeds > 1]
