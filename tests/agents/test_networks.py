@@ -11,14 +11,25 @@ from torch.testing import assert_close
 
 from arcadelab.agents import bodies
 from arcadelab.agents.bodies import CnnBody, MlpBody, SetBody
+from arcadelab.agents.build import build_without_a_game
 from arcadelab.agents.kernels.channels import channels_last
 from arcadelab.agents.motion import MotionBody
 from arcadelab.agents.optimizer import FusedAdam, descend, trained_by
+from arcadelab.agents.registry import AGENTS
+from arcadelab.agents.task import Task
 from arcadelab.agents.updates import gradients_of
 
 
 @pytest.mark.parametrize("max_norm", [None, 0.05, 1e6])
-@pytest.mark.parametrize("options", [{}, {"eps": 1e-2, "weight_decay": 0.1, "betas": (0.8, 0.9)}, {"amsgrad": True}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"eps": 1e-2, "weight_decay": 0.1, "betas": (0.8, 0.9)},
+        {"weight_decay": 0.5, "decoupled_weight_decay": True},
+        {"amsgrad": True},
+    ],
+)
 def test_fused_adam_matches_adam_with_clipping(max_norm, options):
     ours = nn.Sequential(nn.Conv2d(2, 3, 2), nn.Tanh(), nn.Flatten(), nn.Linear(12, 1))
     ours.unused = nn.Parameter(torch.ones(2))
@@ -169,3 +180,15 @@ def test_the_motion_body_sees_change_stillness_and_brightness_at_their_gains(cha
         assert_close(features, expected, atol=1e-4, rtol=1e-4)
         slopes = torch.autograd.grad(features, list(body.parameters()), direction)
         assert_close(slopes, expected_slopes, atol=1e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("agent", ["dqn", "rainbow", "qrdqn", "pqn", "ppo", "a2c", "recurrent-ppo"])
+def test_weight_decay_shrinks_a_weight_with_no_gradient_by_its_share_of_the_rate(agent):
+    task = Task(spaces.Box(-1, 1, (3,)), spaces.Discrete(2))
+    adam = {"use_rms_prop": False} if agent == "a2c" else {}
+    settings = AGENTS[agent].settings(learning_rate=0.2, weight_decay=0.5, **AGENTS[agent].switches, **adam)
+    optimizer = build_without_a_game(settings.with_network_chosen(task), task).policy.optimizer
+    weight = trained_by(optimizer)[0]
+    before = weight.detach().clone()
+    descend(optimizer, {weight: torch.zeros_like(weight)}, None)
+    assert_close(weight.detach(), 0.9 * before)

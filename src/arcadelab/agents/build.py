@@ -48,8 +48,8 @@ def _body_kwargs(network: Network) -> dict[str, Any]:
     }
     if body is not CnnBody:
         kwargs["normalize_images"] = False  # the body scales them
-    if network.adam_epsilon is not None:
-        kwargs |= {"optimizer_class": FusedAdam, "optimizer_kwargs": {"eps": network.adam_epsilon}}
+    if network.adam_options is not None:
+        kwargs |= {"optimizer_class": FusedAdam, "optimizer_kwargs": network.adam_options}
     return kwargs
 
 

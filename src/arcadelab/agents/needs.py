@@ -7,7 +7,7 @@ class Network(NamedTuple):
     body: str  # a name of ours, or `module:Class`
     body_arguments: dict[str, Any]
     head_arguments: dict[str, Any]
-    adam_epsilon: float | None  # None leaves the optimizer to the algorithm
+    adam_options: dict[str, Any] | None  # None leaves the optimizer to the algorithm
 
 
 class Footprint(NamedTuple):

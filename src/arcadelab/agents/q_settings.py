@@ -195,12 +195,17 @@ class LambdaDQNSettings(ReplaySettings):
     reward_memory: bool = False
     """In learning, a state's value also depends on what its episode has paid so far. Play uses observations alone."""
     weight_decay: Fraction = 0.1
-    """Each update shrinks the weights by this share of the learning rate, as in AdamW."""
     dueling: bool = True
     """The head estimates a state's value and each action's advantage."""
 
     def ignored(self) -> dict[str, str]:
         return super().ignored() | ({} if self.priority_alpha else {"priority_beta": "a priority_alpha above 0"})
+
+    def adam_options(self) -> dict[str, Any]:
+        return {"eps": self.optimizer_epsilon()}  # the algorithm shrinks its weights itself, once a round
+
+    def algorithm_arguments(self, task: Task) -> dict[str, Any]:
+        return super().algorithm_arguments(task) | {"weight_decay": self.weight_decay}
 
     def footprint(self) -> Footprint:
         drawn = self.gradient_steps * self.batch_size

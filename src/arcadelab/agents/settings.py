@@ -24,7 +24,8 @@ _DENSE_LAYERS = {
 _FASTER_ON_THE_CPU = ("mlp", "set", "grid-cnn")
 _OF_CNN_BODY = ("small-cnn", "nature-cnn")
 _HEAD_KEYS = {"share_features_extractor", "dueling", "n_quantiles", "lstm_hidden_size"}
-_NOT_ARGUMENTS = {"learning_rate_schedule", "learning_rate_hold", "adam_epsilon", "noise_type", "noise_std"}
+_OPTIMIZER_KEYS = {"learning_rate_schedule", "learning_rate_hold", "adam_epsilon", "weight_decay"}
+_NOT_ARGUMENTS = {*_OPTIMIZER_KEYS, "noise_type", "noise_std"}
 
 
 def _known_network(name: str) -> str:
@@ -259,11 +260,15 @@ class LearnerSettings(TrainedSettings):
     """`linear` and `cosine` fall to zero at the end of the budget."""
     learning_rate_hold: float = Field(default=0.0, ge=0, lt=1)
     """Share of the budget before the rate starts to fall."""
+    weight_decay: Annotated[Fraction, UNSTORED_DEFAULT] = 0.0
+    """Each update shrinks the weights by this share of the learning rate, as in AdamW."""
 
     def ignored(self) -> dict[str, str]:
         unused = super().ignored()
         if self.learning_rate_schedule == "constant":
             unused["learning_rate_hold"] = "a learning_rate_schedule that falls"
+        if self.optimizer_epsilon() is None:
+            unused["weight_decay"] = "an agent that learns with our Adam: not crossq, or a2c with use_rms_prop"
         return unused
 
     def misfit(self, task: Task) -> tuple[str, str] | None:
@@ -275,6 +280,12 @@ class LearnerSettings(TrainedSettings):
         """Adam's, or None where the algorithm picks another optimizer."""
         return 1e-8  # torch's default, as in SB3's DQN
 
+    def adam_options(self) -> dict[str, Any] | None:
+        if (epsilon := self.optimizer_epsilon()) is None:
+            return None
+        decay = {"weight_decay": self.weight_decay, "decoupled_weight_decay": True} if self.weight_decay else {}
+        return {"eps": epsilon} | decay
+
     def algorithm_arguments(self, task: Task) -> dict[str, Any]:
         arguments = self.model_dump(exclude={*TrainedSettings.model_fields, *_HEAD_KEYS, *_NOT_ARGUMENTS})
         rate = LearningRate(self.learning_rate, self.learning_rate_schedule, self.learning_rate_hold)
@@ -282,7 +293,7 @@ class LearnerSettings(TrainedSettings):
 
     def network_on(self, task: Task) -> Network:
         head = self.model_dump(include=_HEAD_KEYS)
-        return self._body_on(task)._replace(head_arguments=head, adam_epsilon=self.optimizer_epsilon())
+        return self._body_on(task)._replace(head_arguments=head, adam_options=self.adam_options())
 
     def footprint(self) -> Footprint:
         return Footprint(widths=self.net_arch or ())

@@ -27,6 +27,10 @@ from arcadelab.agents.rollout_settings import PPOSettings
 
 INPUTS = 9
 DISCRETE, SEVERAL, BOX = spaces.Discrete(3), spaces.MultiDiscrete([2, 4]), spaces.Box(-1, 1, (2,))
+ADAMW = {
+    "optimizer_class": torch.optim.Adam,
+    "optimizer_kwargs": {"weight_decay": 5, "decoupled_weight_decay": True},
+}
 SETS = {"objects": {"start": 1, "count": 3, "width": 2}, "context": [0, 8], "nearest": 1}
 
 
@@ -96,6 +100,7 @@ def assert_trained_alike(fast, plain):
         (QRDQN, {"policy": body(SetBody, **SETS), "max_grad_norm": 0.1}),
         (LambdaDQN, {"policy": body(layer_norm=True), "normalize": True}),
         (PQN, {"policy": {"net_arch": [16]}}),
+        (PQN, {"policy": body() | ADAMW}),
         (PQN, {"dueling": True, "policy": body(layer_norm=True, activation="tanh", scale=0.5)}),
     ],
 )

@@ -21,7 +21,7 @@ def without_subnormals() -> Iterator[None]:
 
 def covers(adam: torch.optim.Adam) -> bool:
     group, *other_groups = adam.param_groups
-    if other_groups or group["amsgrad"] or group["maximize"] or group["decoupled_weight_decay"]:
+    if other_groups or group["amsgrad"] or group["maximize"]:
         return False
     return all(each.requires_grad and each.is_contiguous() for each in group["params"])
 
@@ -36,9 +36,10 @@ def clipped_step(adam: torch.optim.Adam, gradients: dict[Tensor, Tensor], max_gr
         shrink = norm.div_(max_grad_norm).clamp_(min=1.0)
     states = [adam.state[parameter] or _new_state(adam, parameter) for parameter in parameters]
     steps = [state["step"] for state in states]
+    fused_step = torch._fused_adamw_ if group["decoupled_weight_decay"] else torch._fused_adam_
     with torch.no_grad(), without_subnormals():
         torch._foreach_add_(steps, 1)
-        torch._fused_adam_(
+        fused_step(
             parameters,
             slopes,
             exp_avgs=[state["exp_avg"] for state in states],

@@ -15,7 +15,7 @@ from torch.optim import Adam, Optimizer, RMSprop
 from arcadelab.agents.optimizer import FusedAdam
 
 _MOMENTS = {Adam: ("exp_avg", "exp_avg_sq"), FusedAdam: ("exp_avg", "exp_avg_sq"), RMSprop: ("square_avg",)}
-_NOT_COVERED = ("amsgrad", "maximize", "weight_decay", "momentum", "centered", "differentiable")
+_NOT_COVERED = ("amsgrad", "maximize", "momentum", "centered", "differentiable")
 _TINY = np.float32(1e-30)  # a weight with no gradient would be left with subnormal moments, which are slow
 
 
@@ -58,8 +58,9 @@ def _rms_prop(flat: np.ndarray, max_norm: float, rate: float, alpha: float, eps:
 
 
 def has_plain_options(optimizer: Optimizer) -> bool:
-    groups = optimizer.param_groups
-    return len(groups) == 1 and not any(map(groups[0].get, _NOT_COVERED))
+    group, *other_groups = optimizer.param_groups
+    decays_by_gradient = group.get("weight_decay") and not group.get("decoupled_weight_decay")
+    return not (other_groups or decays_by_gradient or any(map(group.get, _NOT_COVERED)))
 
 
 def covers(optimizer: Optimizer, parameters: list[Tensor]) -> bool:
@@ -103,6 +104,8 @@ class Descent:
         if isinstance(self._optimizer, RMSprop):
             _rms_prop(self._flat, max_norm, rate, float(group["alpha"]), epsilon)
         else:
+            if group["weight_decay"]:
+                self._flat[0] *= 1 - rate * group["weight_decay"]
             beta1, beta2 = map(float, group["betas"])
             _adam(self._flat, max_norm, float(self._steps[0]), rate, beta1, beta2, epsilon)
 
