@@ -1,6 +1,5 @@
 """The tables of a study that tests claims."""
 
-from collections.abc import Iterable
 from functools import cache
 
 from arcadelab.groups import grouped
@@ -8,7 +7,7 @@ from arcadelab.report.blocks import Column, Table
 from arcadelab.report.claim_table import JudgedClaim, judge_claims
 from arcadelab.report.wording import fixed_format, whole
 from arcadelab.stats.contenders import Contender, processors_of
-from publication.studies import comparisons, processors, results
+from publication.studies import comparisons, game_of, processors, results
 
 
 @cache
@@ -21,15 +20,6 @@ def learners(study: str) -> dict[str, Contender]:
     found = [each for comparison in comparisons(study) for each in comparison.learners]
     entries = grouped(found, lambda each: each.game)
     return {each.game if len(entry) == 1 else each.agent: each for entry in entries for each in entry}
-
-
-def by_replay_size(agents: Iterable[Contender]) -> dict[int, Contender]:
-    """An agent with no replay has a size of 0."""
-    return {int(each.setup.agent.varied.get("buffer_size", 0)): each for each in agents}
-
-
-def game_of(contender: Contender) -> str:
-    return contender.setup.game.kind.removesuffix("-pixels")
 
 
 def contenders_table(study: str) -> Table:

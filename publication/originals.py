@@ -8,8 +8,7 @@ from arcadelab.report.blocks import Figure
 from arcadelab.report.plots import learning
 from arcadelab.report.styles import assign_numbers
 from arcadelab.stats.comparisons import Comparison
-from publication.claim_studies import game_of
-from publication.studies import comparisons
+from publication.studies import comparisons, game_of
 
 THEIR_AGENT = {"space-original": "ddqn-write-up", "pixels-original": "dqn-original"}
 _THEIRS, _OURS = "their settings", "our recipe"

@@ -5,8 +5,7 @@ import json
 from arcadelab.report.blocks import Column, Table
 from arcadelab.report.formats.layout import Layout
 from arcadelab.report.formats.markdown import table_markdown
-from publication.one_recipe import goals_table
-from publication.records import headline
+from publication.records import readme_table
 from publication.studies import ROOT
 
 README = ROOT / "README.md"
@@ -26,7 +25,7 @@ _SPEEDS = [
 
 def current_readme() -> str:
     text = README.read_text("utf-8")
-    tables = {"these results": goals_table(), "this table": headline(), "these ratios": _speeds()}
+    tables = {"these results": readme_table(), "these ratios": _speeds()}
     for marker, table in tables.items():
         start = f"<!-- make report writes {marker} -->\n"
         before, rest = text.split(start)

@@ -1,134 +1,122 @@
-"""Our best result on each game, beside its target and the results of others."""
+"""What one agent reaches on each game, beside its target: from plain pixels, and with aids."""
 
-from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from arcadelab.report.adapter import stored
 from arcadelab.report.blocks import Column, Table
-from arcadelab.report.wording import compact, listed, percent, spell, whole
+from arcadelab.report.wording import Format, compact, fixed_format, percent, time_taken, whole
+from arcadelab.stats.comparisons import Comparison
 from arcadelab.stats.contenders import Contender
-from publication.studies import GAMES, comparisons, processors
+from arcadelab.stats.intervals import Floats
+from publication.studies import comparisons, is_complete
+from publication.timing import Timing
 
 
 @dataclass(frozen=True)
 class Record:
-    game: str
+    study: str
+    game: str  # as the study names it
+    title: str
     unit: str  # "won" and "cleared" count games; any other is the score's
     target: float
-    earlier: str
-    best_public: str
-    aids: str
 
     @property
-    def study(self) -> str:
-        return f"record-{self.game}"
+    def comparison(self) -> Comparison:
+        (found,) = (each for each in comparisons(self.study) if each.title == self.game)
+        return found
 
     @property
     def contender(self) -> Contender:
-        ((learner,),) = (comparison.learners for comparison in comparisons(self.study))
+        (learner,) = self.comparison.learners
         return learner
 
     @property
-    def is_rate(self) -> bool:
-        return self.unit in ("won", "cleared")
+    def column(self) -> str:
+        return "success" if self.unit in ("won", "cleared") else "score"
 
     @property
-    def value(self) -> float:
-        return float((self.contender.success if self.is_rate else self.contender.score).value)
+    def of_seeds(self) -> Floats:
+        return self.contender.test_means(self.column)
+
+    @property
+    def of_random_play(self) -> float:
+        assert self.comparison.baseline
+        return self.comparison.baseline.test_mean(self.column)
+
+    @property
+    def form(self) -> Format:
+        return percent if self.column == "success" else fixed_format(self.of_seeds)
 
     @property
     def result(self) -> str:
-        each = self.contender
-        return f"{spell(each.success, percent) if self.is_rate else spell(each.score, whole)} {self.unit}"
+        return f"{self.form(self.of_seeds.mean())} {self.unit}"
 
     @property
-    def worst_seed(self) -> str:
-        each = self.contender
-        return percent(each.test_means("success").min()) if self.is_rate else whole(each.worst_score)
+    def range(self) -> str:
+        return f"{self.form(self.of_seeds.min())} to {self.form(self.of_seeds.max())}"
 
     @property
     def standing(self) -> str:
-        target = f"{self.target:.0%}" if self.is_rate else whole(self.target)
-        return f"{target}: {'met' if self.value >= self.target else 'missed'}"
+        target = f"{self.target:.0%}" if self.column == "success" else whole(self.target)
+        outcome = "met" if self.of_seeds.mean() >= self.target else "missed"
+        return f"{target}: {outcome}{'' if is_complete(self.study) else ' so far'}"
 
 
-RECORDS = [
-    Record(
-        "space-survival",
-        "won",
-        0.99,
-        "20% won",
-        "The earlier study's",
-        "The write-up's shaped reward, with three times its collision penalty. An action lasts three frames. The "
-        "network sees the rocks as a set, with each input scaled.",
-    ),
-    Record(
-        "flappy-bird",
-        "pipes",
-        300,
-        "About 1 pipe, under harder rules",
-        "116.2 pipes, on another clone",
-        "A tapped flap. The frames follow the bird up and down, and are cropped to what is near it. While exploring, a "
-        "random action flaps one time in five.",
-    ),
-    Record(
-        "frogger",
-        "points",
-        125,
-        "About 15",
-        "122.2 at 5M steps",
-        "A tapped stick. The red channel, with the frog's colours highlighted, in a window that follows that "
-        "highlight. Each life is a training episode. The reward is the square root of the points, less penalties for "
-        "dying and for hopping back.",
-    ),
-    Record(
-        "mario",
-        "cleared",
-        0.9,
-        "Close to random",
-        "100% at 4.5M steps, with seven actions",
-        "Two actions: right, with or without a jump. The blue channel, cropped to the level near him. The reward is "
-        "the earlier study's measure of progress, with a penalty for dying and a bonus at the flag. It runs on our "
-        "compiled emulator, whose memory and pixels are tested against stable-retro's.",
-    ),
+PLAIN = [
+    Record("one-recipe", "flappy-bird-plain", "Flappy Bird", "pipes", 150),
+    Record("one-recipe", "frogger-plain", "Frogger", "points", 100),
+    Record("one-recipe", "mario-plain", "Mario 1-1", "cleared", 0.8),
+    Record("one-recipe", "pong", "Pong", "points", 10),
+    Record("one-recipe", "breakout", "Breakout", "points", 50),
+]
+AIDED = [
+    Record("record-space-survival", "space-survival", "Space Survival", "won", 0.99),
+    Record("record-flappy-bird", "flappy-bird", "Flappy Bird", "pipes", 300),
+    Record("record-frogger", "frogger", "Frogger", "points", 125),
+    Record("record-mario", "mario", "Mario 1-1", "cleared", 0.9),
+]
+# For each of AIDED: the earlier study's result, and the best public one.
+_OTHERS = [
+    ("20% won", "The earlier study's"),
+    ("About 1 pipe, under harder rules", "116.2 pipes, on another clone"),
+    ("About 15", "122.2 at 5M steps"),
+    ("Close to random", "100% at 4.5M steps, with seven actions"),
 ]
 
 
-def headline() -> Table:
-    agents = [record.contender for record in RECORDS]
+def plain_table() -> Table:
+    random_play = Column("Random play", [each.form(each.of_random_play) for each in PLAIN])
+    return _table(PLAIN, "The five games that it was developed on", [random_play, _targets(PLAIN)])
+
+
+def aided_table() -> Table:
+    earlier, public = zip(*_OTHERS, strict=True)
+    others = [Column("Earlier study", earlier), Column("Best public result", public)]
+    return _table(AIDED, "Our best results with aids", [_targets(AIDED), *others])
+
+
+def readme_table() -> Table:
+    inputs = ["Plain pixels"] * len(PLAIN) + ["Aided"] * len(AIDED)
+    return _table([*PLAIN, *AIDED], "Results", [Column("Setting", inputs)])
+
+
+def _targets(records: Sequence[Record]) -> Column:
+    return Column("Target for the mean", [each.standing for each in records])
+
+
+def _table(records: Sequence[Record], title: str, more: Sequence[Column]) -> Table:
+    agents = [each.contender for each in records]
+    timing = Timing.of([each.comparison for each in records])
     columns = [
-        Column("Game", [GAMES[record.game] for record in RECORDS]),
+        Column("Game", [each.title for each in records]),
         Column("Agent", [each.agent for each in agents]),
-        Column("Test result", [record.result for record in RECORDS]),
-        Column("Seeds", [each.seeds for each in agents], whole),
+        Column("Test result", [each.result for each in records]),
+        Column("Range (seeds)", [f"{each.range} ({each.contender.seeds})" for each in records]),
+        *more,
         Column("Steps", [each.setup.budget["steps"] for each in agents], compact),
-        Column("CPU (min)", [each.cost("cpu_seconds").value / 60 for each in agents], whole),
-        Column("Memory (MB)", [each.cost("peak_rss_mb").value for each in agents], whole),
-        Column("Command", [stored(each.runs[0]).record.context.command for each in agents]),
+        Column("CPU", [timing.cost(each, "cpu_seconds") for each in agents], time_taken),
+        Column("Memory (MB)", [timing.cost(each, "peak_rss_mb") for each in agents], whole),
     ]
-    games_by_processor = defaultdict(list)
-    for record in RECORDS:
-        games_by_processor[processors([record.contender])].append(GAMES[record.game])
-    hardware = "; ".join(f"{processor} for {listed(games)}" for processor, games in games_by_processor.items())
-    note = (
-        "The final model of every seed, on 100 or more test games each. Brackets hold 95% intervals over seeds. CPU "
-        f"time and memory are per run, on one core: {hardware}."
-    )
-    return Table("headline", "Our best results", columns, note)
-
-
-def targets() -> Table:
-    columns = [
-        Column("Game", [GAMES[record.game] for record in RECORDS]),
-        Column("Ours", [record.result for record in RECORDS]),
-        Column("Worst seed", [record.worst_seed for record in RECORDS]),
-        Column("Our target", [record.standing for record in RECORDS]),
-        Column("Earlier study", [record.earlier for record in RECORDS]),
-        Column("Best public result", [record.best_public for record in RECORDS]),
-    ]
-    note = (
-        "A target is met if the mean reaches it. The interval of a share of games allows for a failed run that no seed "
-        "has shown, so it is wide. Others' results are self-reported, under other protocols; each game file in envs/ "
-        "names the sources, and Mario's best is tsilva/SuperMarioBros-NES_Level1 on Hugging Face."
-    )
-    return Table("targets", "Against the targets and earlier work", columns, note)
+    games = min(len(run.test_games["score"]) for each in agents for run in each.finished)
+    note = f"The mean, range and number of the seeds' final models, each on {games} or more test games."
+    return Table("results", title, columns, f"{note} {timing.note(agents)}")

@@ -1,16 +1,17 @@
-"""The recorded searches on Space Survival."""
+"""The recorded searches."""
 
 from functools import cache
 
 import numpy as np
 
-from arcadelab.report.blocks import Block, Code, Column, Paragraph, Section, Table
+from arcadelab.report.blocks import Block, Code, Column, Fold, Section, Table
 from arcadelab.report.tuning.confirmations import Confirmation, read_confirmations, trial_name
 from arcadelab.report.wording import percent, setting, spell, whole
 from arcadelab.results.searches import RECIPE_TRIAL, TrialRecord
 from arcadelab.stats.contenders import Contender
 from arcadelab.stats.intervals import NO_ESTIMATE
-from publication.studies import REFERENCE, comparisons, processors
+from publication.studies import REFERENCE, processors
+from publication.words import words
 
 FROM_THE_WRITE_UP = ("four-settings", "pruning-none", "pruning-halving")
 
@@ -21,31 +22,15 @@ def confirmations(search: str) -> list[Confirmation]:
 
 
 def section() -> Section:
-    searches = [confirmations(search)[0] for search in (*FROM_THE_WRITE_UP, "every-agent")]
-    opening = (
-        f"Each trial trains for {whole(searches[0].search.steps)} steps on Space Survival. Scores are on the test "
-        "games of each search's confirmation, with 95% intervals over fresh seeds. Timed on one core: "
-        f"{processors(map(winner, searches))}."
-    )
-    adoption = (
-        "No winner is a recipe. A winner must also lead at the game's full budget, and there the seven recipes that a "
-        "trial outscored already reach 10,000 points, where a game ends. For short runs, take the settings in "
-        "results/reference/every-agent/best.yaml. The search says little about a2c, which has barely begun to learn by "
-        "the end of a trial."
-    )
-    commands = Code("\n".join(each.search.command for each in searches))
-    blocks: list[Block] = [Paragraph(opening), commands, _from_the_write_up(), _every_agent(), Paragraph(adoption)]
-    return Section("Searches", blocks)
+    searches = [confirmations(search)[0] for search in ("every-agent", *FROM_THE_WRITE_UP)]
+    blocks: list[Block] = [*words("searches"), _every_agent("every-agent", "Space Survival")]
+    blocks += [Fold("The write-up's values, pruning, and the commands"), _from_the_write_up()]
+    blocks.append(Code("\n".join(each.search.command for each in searches)))
+    return Section("Does tuning help?", blocks)
 
 
 def winner(confirmation: Confirmation) -> Contender:
     return confirmation.contenders[_winning_trial(confirmation).number]
-
-
-def at_full_budget() -> dict[str, float]:
-    """Each recipe's last validation score."""
-    learners = [each for study in ("every-agent-full", "space-recipes") for each in comparisons(study)[0].learners]
-    return {each.agent: each.mean_of(lambda run: run.validation().y[-1]) for each in learners}
 
 
 def _winning_trial(confirmation: Confirmation) -> TrialRecord:
@@ -79,27 +64,28 @@ def _from_the_write_up() -> Table:
     ]
     start = tuned.contenders[RECIPE_TRIAL]
     note = (
+        f"Each trial trains for {whole(tuned.search.steps)} steps on Space Survival. "
         f"The write-up's values score {spell(start.score, whole)} over {start.seeds} seeds. The two random searches "
         f"try the same {len(pruned.agent.trials)} trials. Pruning finds the same winner in "
         f"{percent(_cpu_seconds(pruned) / _cpu_seconds(unpruned))} of the CPU time and "
         f"{percent(_steps(pruned) / _steps(unpruned))} of the steps. That is one search, and no guarantee. CPU times "
-        "leave out the confirmation and the start of each run."
+        "leave out the confirmation and the start of each run. Timed on one core: "
+        f"{processors(map(winner, rows))}."
     )
     return Table("write-up", "Four settings, from the write-up's values", columns, note)
 
 
-def _every_agent() -> Table:
-    rows, full = confirmations("every-agent"), at_full_budget()
+def _every_agent(search: str, game: str) -> Table:
+    rows = confirmations(search)
     leads = [each.against_recipe.get(_winning_trial(each).number) for each in rows]
     columns = [
         Column("Agent", [each.agent.name for each in rows]),
-        Column("Recipe", [each.contenders[RECIPE_TRIAL].score.value for each in rows], whole),
-        Column("Winner", [lead.first.score.value if lead else np.nan for lead in leads], whole),
-        Column("The winner's lead", [lead.difference if lead else NO_ESTIMATE for lead in leads], whole),
-        Column("Recipe at the full budget", [full[each.agent.name] for each in rows], whole),
+        Column("Before", [each.contenders[RECIPE_TRIAL].score.value for each in rows]),
+        Column("Winner", [lead.first.score.value if lead else np.nan for lead in leads]),
+        Column("The winner's lead", [lead.difference if lead else NO_ESTIMATE for lead in leads]),
     ]
     note = (
-        f"Each agent has {len(rows[0].agent.trials)} trials, and is confirmed on {winner(rows[0]).seeds} seeds. A dash "
-        "means that the recipe won. The last column is the last validation (every-agent-full and space-recipes)."
+        f"Each agent has {len(rows[0].agent.trials)} trials of {whole(rows[0].search.steps)} steps. Scores are on the "
+        f"test games of {winner(rows[0]).seeds} fresh seeds, with 95% intervals. A dash means that no trial won."
     )
-    return Table("every-agent", "The same search for every agent", columns, note)
+    return Table(search, f"The same search for each agent, on {game}", columns, note)

@@ -1,28 +1,34 @@
 """The recorded studies, by name."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
-from arcadelab.report.adapter import comparisons_of, stored
+from arcadelab.report.adapter import comparisons_of
 from arcadelab.report.styles import assign_numbers
 from arcadelab.report.wording import listed
 from arcadelab.results.membership import read_membership
 from arcadelab.results.reading import Results, read_results
 from arcadelab.stats.comparisons import Comparison
 from arcadelab.stats.contenders import Contender, processors_of
+from arcadelab.study.yaml_files import read_mapping
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results/reference"
 
 GAMES = {"space-survival": "Space Survival", "flappy-bird": "Flappy Bird", "frogger": "Frogger", "mario": "Mario 1-1"}
 COMPARISONS = [f"compare-{game}" for game in GAMES]
-CLAIM_STUDIES = ["space-original", "space-claims", "space-ablation", "forgetting", "pixel-claims", "pixels-original"]
+CLAIM_STUDIES = {
+    "space-original": "Space_RL's own recipe",
+    "space-claims": "Space_RL's variants and proposals",
+    "pixels-original": "DeVries and Friberg's own settings",
+    "pixel-claims": "DeVries and Friberg's variants and proposals",
+    "forgetting": "Forgetting, and the size of the replay",
+    "space-ablation": "The parts of our Space Survival recipe",
+}
 RECORD_STUDIES = sorted(path.stem for path in ROOT.glob("experiments/record-*.yaml"))
-OTHER_MARIO_STUDIES = ["mario-dueling-ddqn", "mario-no-flag-bonus"]
-OTHER_STUDIES = [*OTHER_MARIO_STUDIES, "every-agent-full", "space-recipes", "small-tasks", "long-5m", "long-40m"]
+OTHER_STUDIES = ["small-tasks", "long-5m", "long-40m"]
 PLAIN_STUDIES = ["one-recipe", "one-recipe-unseen", "one-recipe-transfer"]
 PLANNED = [*COMPARISONS, *PLAIN_STUDIES, *RECORD_STUDIES, *CLAIM_STUDIES, *OTHER_STUDIES]
 
@@ -35,6 +41,10 @@ def setting_of(study: str) -> str:
     """The comment that opens a study file says how its setting limits the answer."""
     lines = (ROOT / f"experiments/{study}.yaml").read_text("utf-8").splitlines()
     return " ".join(line.removeprefix("# ") for line in takewhile(lambda line: line.startswith("# "), lines))
+
+
+def description_of(study: str) -> str:
+    return str(read_mapping(ROOT / f"experiments/{study}.yaml")["description"])
 
 
 def is_complete(study: str) -> bool:
@@ -64,13 +74,17 @@ def _numbers() -> dict[str, int]:
     return assign_numbers([[learner.name for learner in comparison.learners] for comparison in recorded])
 
 
-def side_by_side(comparison: Comparison) -> Comparison:
-    """Without the reused runs. The machine's speed drifts, so costs compare only among runs that took turns on it."""
-    own = [
-        replace(each, runs=[run for run in each.runs if not stored(run).record.context.reused_from])
-        for each in comparison.contenders
-    ]
-    return Comparison(comparison.title, [each for each in own if each.runs])
+def comparison_of(study: str) -> Comparison:
+    (only,) = comparisons(study)
+    return only
+
+
+def game_of(contender: Contender) -> str:
+    return contender.setup.game.kind.removesuffix("-pixels")
+
+
+def title_of(comparison: Comparison) -> str:
+    return GAMES[game_of(comparison.contenders[0])]
 
 
 def processors(contenders: Iterable[Contender]) -> str:

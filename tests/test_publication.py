@@ -7,18 +7,31 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from arcadelab.report.blocks import Figure, Paragraph, Table
 from arcadelab.report.summary import summarize
 from arcadelab.results.reading import read_results
+from arcadelab.stats.verdicts import standing_of
 from arcadelab.study.library import built_in_models
 from arcadelab.study.plan import make_plan
 from arcadelab.training.stored_runs import StoredRun
 from arcadelab.workers.backlog import Backlog
-from publication import claim_studies, one_recipe, searches
+from publication import claim_studies, searches
 from publication.files import REPORT, markdown, shown_pictures
+from publication.opening import Result
 from publication.readme import README, current_readme
-from publication.records import RECORDS
+from publication.records import AIDED, PLAIN
 from publication.sections import sections
-from publication.studies import CLAIM_STUDIES, REFERENCE, ROOT, comparisons, is_complete, is_recorded, results
+from publication.studies import (
+    CLAIM_STUDIES,
+    REFERENCE,
+    ROOT,
+    comparison_of,
+    comparisons,
+    is_complete,
+    is_recorded,
+    results,
+)
+from publication.timing import Timing
 
 pytestmark = pytest.mark.slow
 
@@ -49,36 +62,46 @@ def test_git_tracks_the_markdown_and_all_that_it_links_and_no_more():
     assert sum((REPORT / name).stat().st_size for name in tracked) < 3 * MB
 
 
+def test_the_report_opens_with_one_table_one_picture_and_at_most_400_words():
+    first = sections()[0]
+    assert [type(block) for block in first.blocks if not isinstance(block, Paragraph)] == [Table, Figure]
+    assert len(re.findall(r"\S*\w\S*", markdown([first]))) <= 400
+
+
 def test_the_words_on_the_searches_hold():
     (unpruned,), (pruned,) = map(searches.confirmations, ("pruning-none", "pruning-halving"))
     assert searches.winner(pruned).setup.agent.settings == searches.winner(unpruned).setup.agent.settings
-    outscored = [
-        each.agent.name for each in searches.confirmations("every-agent") if searches.winner(each).name != "recipe"
-    ]
-    assert len(outscored) == 7
-    assert all(searches.at_full_budget()[agent] >= 10_000 for agent in outscored)
 
 
 @pytest.mark.parametrize(
-    ("study", "wins"),
+    ("study", "outcome", "left"),
     [
-        ("compare-space-survival", ""),
-        ("compare-flappy-bird", "pqn>a2c pqn>dqn pqn>ddqn a2c>dqn a2c>ddqn"),
-        ("compare-frogger", ""),
-        ("compare-mario", "ppo>a2c dqn>a2c"),
+        ("compare-space-survival", "unsettled", "qrdqn ppo dueling-ddqn dqn per-ddqn ddqn"),
+        ("compare-flappy-bird", "unsettled", "pqn ppo"),
+        ("compare-frogger", "unsettled", "pqn ppo dqn a2c"),
+        ("compare-mario", "unsettled", "ppo dqn pqn"),
     ],
 )
-def test_the_account_names_the_settled_differences(study, wins):
-    """Its figures come from the runs, but its words do not. If this fails, rewrite publication/account.txt."""
-    (comparison,) = comparisons(study)
-    settled = {f"{each.first.name}>{each.second.name}" for each in comparison.between_learners if each.settled}
-    assert settled == set(wins.split())
+def test_the_words_give_each_games_outcome(study, outcome, left):
+    """Their figures come from the runs, but their verdicts do not. If this fails, rewrite publication/words.txt."""
+    assert standing_of(comparison_of(study)).outcome == outcome
+    assert [each.name for each in Result(comparison_of(study)).left] == left.split()
+
+
+def test_a_tables_costs_come_from_one_kind_of_processor():
+    games = comparisons("forgetting")
+    timing = Timing.of(games)
+    for each in games[0].learners:
+        seconds = [run.cost("cpu_seconds") for run in each.finished if run.processor == timing.processor]
+        assert 0 < len(seconds) < each.seeds
+        assert timing.cost(each, "cpu_seconds") == pytest.approx(np.mean(seconds))
+    assert np.isnan(Timing("another").cost(games[0].learners[0], "cpu_seconds"))
 
 
 @pytest.mark.parametrize("study", [study for study in CLAIM_STUDIES if study in RECORDED])
-def test_the_account_gives_the_verdicts_on_the_claims(study):
-    """A sign per claim, in the file's order. If this fails, rewrite publication/account.txt."""
-    signs = {"supported": "+", "contradicted": "-", "not settled": "?", "no verdict": "x"}
+def test_the_words_give_the_verdicts_on_the_claims(study):
+    """A sign per claim, in the file's order. If this fails, rewrite publication/words.txt."""
+    signs = {"supported": "+", "contradicted": "-", "no difference": "=", "not settled": "?", "no verdict": "x"}
     assert "".join(signs[each.judgement.verdict] for each in claim_studies.judged(study)) == VERDICTS[study]
 
 
@@ -101,7 +124,7 @@ def test_the_recorded_files_stay_small():
 
 @pytest.mark.parametrize("game", built_in_models())
 def test_a_built_in_model_is_its_records_first_seed_and_plays_as_recorded(game):
-    (record,) = (each for each in (*RECORDS, *one_recipe.GOALS) if each.game == game)
+    (record,) = (each for each in (*AIDED, *PLAIN) if each.game == game)
     (shipped,) = read_results([built_in_models()[game]]).each
     recorded = record.contender.finished[0].test_games["score"]
     assert shipped.test_games.score.tolist() == recorded.tolist()
