@@ -1,7 +1,9 @@
 """Faults inside real worker processes."""
 
+import gc
 import os
 import signal
+import tracemalloc
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -140,10 +142,17 @@ def test_memory_and_open_files_stay_flat_over_many_runs(pool, tmp_path):
         jobs = [one_job(tmp_path, "toy_envs:Counter-v0", "random", seeds=[seed]) for seed in seeds]
         assert {future.result().status for future in map(pool.submit, jobs)} == {"finished"}
         processes = (psutil.Process(os.getpid()), launcher_of(pool))
-        return [each.num_fds() for each in processes], sum(each.memory_info().rss for each in processes)
+        gc.collect()
+        # This process's resident memory also moves with what earlier tests left in it.
+        allocated, _ = tracemalloc.get_traced_memory()
+        return [each.num_fds() for each in processes], allocated + launcher_of(pool).memory_info().rss
 
     files, memory = after(range(10))
-    later_files, later_memory = after(range(10, 50))
+    tracemalloc.start()
+    try:
+        later_files, later_memory = after(range(10, 50))
+    finally:
+        tracemalloc.stop()
     assert later_files == files
     assert later_memory - memory < 2 * 2**20
     assert not launcher_of(pool).children()
