@@ -35,6 +35,11 @@ def test_a_margin_ends_a_claim_between_equal_contenders():
     assert (found.outcome, found.used) == ("no difference", 4)
 
 
+@pytest.mark.parametrize("runs", [[500] * 20, [500, 500, np.nan, 500] * 5, [500] * 9 + [200] + [500] * 10])
+def test_runs_at_a_ceiling_do_not_show_that_there_is_no_difference(runs):
+    assert race_claim([500] * 20, runs, above=0, margin=25).outcome == "not settled"
+
+
 def test_a_difference_at_the_margin_is_seldom_called_none():
     studies = np.random.default_rng(0).normal(size=(100, 2, 20))
     outcomes = [race_claim(of + 1, against, above=0, margin=1).outcome for of, against in studies]

@@ -58,7 +58,7 @@ def judge(
             return Judgement("not settled", measured, seeds, "no spread")
         low = high = value
     verdict = outcome_of(Estimate(value, low, high), above, below, margin)
-    return Judgement(verdict, measured, seeds)
+    return Judgement(verdict, measured, seeds, _all_agree(verdict, measured, margin))
 
 
 def _judged_look_by_look(
@@ -78,7 +78,12 @@ def _judged_look_by_look(
     if np.isnan(race.measured.value):
         return Judgement("no verdict", NO_ESTIMATE, race.used, "not measured")
     measured = _possible(race.measured, sides) if measure == "score" else race.measured
-    return Judgement(race.outcome, measured, race.used, need=Need(race.used, race.used))
+    obstacle = _all_agree(race.outcome, measured, margin)
+    return Judgement(race.outcome, measured, race.used, obstacle, Need(race.used, race.used))
+
+
+def _all_agree(verdict: ClaimVerdict, measured: Estimate, margin: float | None) -> Obstacle | None:
+    return "no spread" if margin and verdict == "not settled" and not measured.low < measured.high else None
 
 
 def _of_one_run(measure: str, sides: Sequence[Contender]) -> Callable[[RunData], float] | None:

@@ -58,7 +58,8 @@ def race_claim(
 def outcome_of(measured: Estimate, above: float | None, below: float | None, margin: float | None) -> ClaimVerdict:
     """Supported if the whole interval lies between the bounds, and contradicted if none of it does.
 
-    Failing those, there is no difference if it lies within the margin of 0.
+    Failing those, there is no difference if it lies within the margin of 0. Runs that all agree, as at a game's
+    ceiling, cannot show that: they say nothing of how far the next run may fall.
     """
     floor = -np.inf if above is None else above
     ceiling = np.inf if below is None else below
@@ -66,7 +67,7 @@ def outcome_of(measured: Estimate, above: float | None, below: float | None, mar
         return "supported"
     if measured.high < floor or measured.low > ceiling:
         return "contradicted"
-    return "no difference" if margin and -margin < measured.low and measured.high < margin else "not settled"
+    return "no difference" if margin and -margin < measured.low < measured.high < margin else "not settled"
 
 
 def _measure(values: Floats, noise: Floats, alpha: float) -> Estimate:
