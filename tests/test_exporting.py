@@ -126,6 +126,31 @@ def test_a_damaged_or_huge_table_is_named(tmp_path, monkeypatch, damage, message
     table.write_bytes(damage(table.read_bytes()))
     with pytest.raises(InputError, match=rf"evaluations\.csv\.gz: {message}"):
         arcadelab.load_results(table.parent)
+    table.unlink()
+    with pytest.raises(InputError, match=r"evaluations\.csv\.gz: is missing"):
+        arcadelab.load_results(table.parent)
+
+
+def test_an_export_that_has_lost_a_table_can_be_made_again(tmp_path):
+    table = tmp_path / "copy/evaluations.csv.gz"
+    write_run(tmp_path / "study")
+    export_runs(tmp_path / "study", table.parent, in_tables=True)
+    whole = table.read_bytes()
+    table.unlink()
+    export_runs(tmp_path / "study", table.parent, in_tables=True)
+    assert table.read_bytes() == whole
+
+
+@pytest.mark.parametrize("is_cut", [False, True])
+def test_scores_outlast_the_table_of_training_logs(tmp_path, is_cut):
+    table = tmp_path / "copy/progress.csv.gz"
+    write_run(tmp_path / "study")
+    export_runs(tmp_path / "study", table.parent, in_tables=True)
+    if is_cut:
+        table.write_bytes(table.read_bytes()[:-20])
+    else:
+        table.unlink()
+    assert arcadelab.load_results(table.parent).equals(arcadelab.load_results(tmp_path / "study"))
 
 
 def test_an_export_keeps_the_numbers_and_the_failures_but_no_large_file(tmp_path):

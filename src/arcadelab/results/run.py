@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from arcadelab.errors import InputError
 from arcadelab.results.files import EVALUATIONS, MODEL, MONITOR, PROGRESS, VIDEO
 from arcadelab.results.identity import Identity, identity_of
 from arcadelab.results.logs import EVALUATION_COLUMNS, MONITOR_COLUMNS, PROGRESS_COLUMNS
@@ -125,6 +126,8 @@ class Run:
             return frame
         except (FileNotFoundError, pd.errors.EmptyDataError):
             pass  # not written yet, or dropped to save space; missing test games are reported by their count
+        except InputError:
+            raise  # a table that all the study's runs share
         except (OSError, ValueError) as error:
             reason = error.strerror if isinstance(error, OSError) else str(error).strip()[:100]
             self._complain(name, f"cannot be read ({reason}).")

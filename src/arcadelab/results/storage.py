@@ -17,7 +17,8 @@ from arcadelab.results.versioned import read_limited
 
 FOR_A_REPORT = (EVALUATIONS, PROGRESS)
 _LARGEST_TABLE_BYTES = 2**29
-_FIX = "Restore it, or export the study again."
+_FIX = "Restore it, or export the study again, to a new folder."
+_RowsByRun = dict[str, list[dict[str, str]]]
 
 
 class RunFiles:
@@ -56,14 +57,30 @@ class _Tables:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.rows = {name: _rows_by_run(folder / _table_of(name)) for name in FOR_A_REPORT}
+
+    def has(self, log: str) -> bool:
+        """Only the training log may be dropped."""
+        return log == EVALUATIONS or (self.folder / _table_of(log)).is_file()
+
+    def rows(self, log: str, run: str) -> list[dict[str, str]]:
+        return (self._evaluations if log == EVALUATIONS else self._progress)[run]
+
+    @cached_property
+    def _evaluations(self) -> _RowsByRun:
+        return _rows_by_run(self.folder / _table_of(EVALUATIONS))
+
+    @cached_property
+    def _progress(self) -> _RowsByRun:
+        try:
+            return _rows_by_run(self.folder / _table_of(PROGRESS))
+        except InputError:
+            return defaultdict(list)  # each run's log then counts as cut short, which spares its score
 
 
-def _rows_by_run(table: Path) -> dict[str, list[dict[str, str]]]:
+def _rows_by_run(table: Path) -> _RowsByRun:
     rows = defaultdict(list)
-    if table.is_file():
-        for row in csv.DictReader(io.StringIO(_unpacked(table).decode("utf-8-sig", "replace"))):
-            rows[row.get("run", "")].append(row)
+    for row in csv.DictReader(io.StringIO(_unpacked(table).decode("utf-8-sig", "replace"))):
+        rows[row.get("run", "")].append(row)
     return rows
 
 
@@ -75,6 +92,8 @@ def _unpacked(path: Path) -> bytes:
     try:
         with gzip.open(path) as file:
             content = file.read(_LARGEST_TABLE_BYTES + 1)
+    except FileNotFoundError:
+        raise InputError(f"{path}: is missing. {_FIX}") from None
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: cannot be read ({error}). {_FIX}") from None
     if len(content) > _LARGEST_TABLE_BYTES:
@@ -89,7 +108,8 @@ class _RunInTables(RunFiles):
         try:
             entry = json.loads(line)
             self._run = str(entry["run"])
-            self._columns = {name: entry["columns"][name] for name in FOR_A_REPORT if name in entry["columns"]}
+            logs = [name for name in FOR_A_REPORT if name in entry["columns"] and tables.has(name)]
+            self._columns = {name: entry["columns"][name] for name in logs}
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise InputError(f"{tables.folder / RUN_TABLE}: cannot be read ({error}). {_FIX}") from None
         self._tables, self._line = tables, line
@@ -105,7 +125,7 @@ class _RunInTables(RunFiles):
         if name not in self._columns:
             raise FileNotFoundError(name)
         columns = self._columns[name]
-        return _csv(columns, [_header(columns), *self._tables.rows[name][self._run]])
+        return _csv(columns, [_header(columns), *self._tables.rows(name, self._run)])
 
     def size(self, name: str) -> int | None:
         return len(self.read(name)) if name in self._columns else None
