@@ -192,3 +192,12 @@ def test_weight_decay_shrinks_a_weight_with_no_gradient_by_its_share_of_the_rate
     before = weight.detach().clone()
     descend(optimizer, {weight: torch.zeros_like(weight)}, None)
     assert_close(weight.detach(), 0.9 * before)
+
+
+@pytest.mark.parametrize("own", [{"optimizer_class": "torch.optim:RMSprop"}, {"optimizer_kwargs": {"eps": 1e-6}}])
+def test_weight_decay_yields_to_the_users_own_optimizer(own):
+    task = Task(spaces.Box(-1, 1, (3,)), spaces.Discrete(2))
+    settings = AGENTS["ppo"].settings(weight_decay=0.5, kwargs={"policy_kwargs": own})
+    assert "weight_decay" in settings.ignored()  # so a study that sets it is refused
+    optimizer = build_without_a_game(settings.with_network_chosen(task), task).policy.optimizer
+    assert optimizer.param_groups[0]["weight_decay"] == 0

@@ -170,6 +170,7 @@ class QRDQNSettings(SwitchSettings):
 
 class LambdaDQNSettings(ReplaySettings):
     algorithm = "arcadelab.agents.lambda_dqn:LambdaDQN"
+    decays_in_the_optimizer = False  # the algorithm shrinks its weights itself, once a round
 
     n_envs: Environments = 32
     layer_norm: bool = True
@@ -200,9 +201,6 @@ class LambdaDQNSettings(ReplaySettings):
 
     def ignored(self) -> dict[str, str]:
         return super().ignored() | ({} if self.priority_alpha else {"priority_beta": "a priority_alpha above 0"})
-
-    def adam_options(self) -> dict[str, Any]:
-        return {"eps": self.optimizer_epsilon()}  # the algorithm shrinks its weights itself, once a round
 
     def algorithm_arguments(self, task: Task) -> dict[str, Any]:
         return super().algorithm_arguments(task) | {"weight_decay": self.weight_decay}

@@ -252,6 +252,8 @@ class TrainedSettings(CodeSettings, BodySettings):
 
 
 class LearnerSettings(TrainedSettings):
+    decays_in_the_optimizer: ClassVar[bool] = True
+
     gamma: Fraction = 0.99
     """Discount per agent step."""
     learning_rate: Positive = 1e-3
@@ -268,8 +270,14 @@ class LearnerSettings(TrainedSettings):
         if self.learning_rate_schedule == "constant":
             unused["learning_rate_hold"] = "a learning_rate_schedule that falls"
         if self.optimizer_epsilon() is None:
-            unused["weight_decay"] = "an agent that learns with our Adam: not crossq, or a2c with use_rms_prop"
+            unused["weight_decay"] = "use_rms_prop: false" if self.argument("use_rms_prop") else "another agent"
+        elif self.decays_in_the_optimizer and self._names_its_own_optimizer():
+            unused["weight_decay"] = "kwargs whose policy_kwargs have no optimizer_class or optimizer_kwargs"
         return unused
+
+    def _names_its_own_optimizer(self) -> bool:
+        options = self.kwargs.get("policy_kwargs")
+        return isinstance(options, dict) and bool(options.keys() & {"optimizer_class", "optimizer_kwargs"})
 
     def misfit(self, task: Task) -> tuple[str, str] | None:
         if self.network == OWN_NETWORK:
@@ -283,8 +291,9 @@ class LearnerSettings(TrainedSettings):
     def adam_options(self) -> dict[str, Any] | None:
         if (epsilon := self.optimizer_epsilon()) is None:
             return None
-        decay = {"weight_decay": self.weight_decay, "decoupled_weight_decay": True} if self.weight_decay else {}
-        return {"eps": epsilon} | decay
+        if not (self.weight_decay and self.decays_in_the_optimizer) or self._names_its_own_optimizer():
+            return {"eps": epsilon}
+        return {"eps": epsilon, "weight_decay": self.weight_decay, "decoupled_weight_decay": True}
 
     def algorithm_arguments(self, task: Task) -> dict[str, Any]:
         arguments = self.model_dump(exclude={*TrainedSettings.model_fields, *_HEAD_KEYS, *_NOT_ARGUMENTS})
