@@ -14,6 +14,13 @@ from publication.studies import CLAIM_STUDIES, comparisons, setting_of, title_of
 from publication.words import words
 
 _SETTLED = ("supported", "contradicted", "no difference")
+_SOURCES = {
+    "Space_RL": "Space_RL's claims",
+    "proposed in Space_RL": "Its proposals",
+    "DeVries and Friberg": "DeVries and Friberg's claims",
+    "proposed by DeVries and Friberg": "Their proposals",
+    "": "Our own questions",
+}
 
 
 def section() -> Section:
@@ -22,10 +29,12 @@ def section() -> Section:
 
 
 def _tally() -> Table:
-    rows = [Counter[str](each.judgement.verdict for each in claim_studies.judged(study)) for study in CLAIM_STUDIES]
-    rows.append(sum(rows, Counter()))
+    judged = [each for study in CLAIM_STUDIES for each in claim_studies.judged(study)]
+    by_source = [[each for each in judged if (each.claim.by or "") == source] for source in _SOURCES]
+    assert sum(map(len, by_source)) == len(judged)
+    rows = [Counter[str](each.judgement.verdict for each in group) for group in (*by_source, judged)]
     columns = [
-        Column("About", [*CLAIM_STUDIES.values(), "All"]),
+        Column("Source", [*_SOURCES.values(), "All"]),
         *(Column(verdict.capitalize(), [row[verdict] for row in rows], whole) for verdict in _SETTLED),
         Column("Open", [row.total() - sum(row[verdict] for verdict in _SETTLED) for row in rows], whole),
     ]

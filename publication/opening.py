@@ -20,7 +20,6 @@ from arcadelab.stats.verdicts import standing_of
 from publication.studies import COMPARISONS, comparison_of, game_of, title_of
 from publication.timing import Timing
 
-_UNITS = {"space-survival": "points", "flappy-bird": "pipes", "frogger": "points", "mario": "pixels"}
 _Q_LEARNERS = Key("DQN family", Style(COLOURS[0], "", "s"))
 _POLICY_LEARNERS = Key("Policy gradient", Style(COLOURS[1], "", "s"))
 _GAP = 1.5  # between two games, in bars
@@ -50,7 +49,7 @@ class Result:
     @property
     def gap(self) -> str:
         first, race = self.left[0], self.comparison.race
-        unit = _UNITS[game_of(first)]
+        unit = "pipes" if game_of(first) == "flappy-bird" else "points"
         if race and race.outcome == "tie":
             return f"Within {whole(race.looks[-1].margin)} {unit}"
         if race:

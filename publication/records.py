@@ -1,14 +1,15 @@
 """What one agent reaches on each game, beside its target: from plain pixels, and with aids."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from arcadelab.groups import grouped
 from arcadelab.report.blocks import Column, Table
-from arcadelab.report.wording import Format, compact, fixed_format, percent, time_taken, whole
+from arcadelab.report.wording import Format, compact, fixed_format, listed, percent, time_taken, whole
 from arcadelab.stats.comparisons import Comparison
 from arcadelab.stats.contenders import Contender
 from arcadelab.stats.intervals import Floats
-from publication.studies import comparisons, is_complete
+from publication.studies import comparisons, is_complete, processors
 from publication.timing import Timing
 
 
@@ -119,4 +120,11 @@ def _table(records: Sequence[Record], title: str, more: Sequence[Column]) -> Tab
     ]
     games = min(len(run.test_games["score"]) for each in agents for run in each.finished)
     note = f"The mean, range and number of the seeds' final models, each on {games} or more test games."
-    return Table("results", title, columns, f"{note} {timing.note(agents)}")
+    return Table("results", title, columns, " ".join([note, timing.note(), *_timed_elsewhere(records, timing)]))
+
+
+def _timed_elsewhere(records: Sequence[Record], timing: Timing) -> Iterator[str]:
+    others = [each for each in records if not timing.runs_of(each.contender).runs]
+    for group in grouped(others, lambda each: processors([each.contender])):
+        times = [f"{each.title} takes {time_taken(each.contender.cost('cpu_seconds').value)}" for each in group]
+        yield f"A dash stands for {processors([group[0].contender])}, where {listed(times)}."
