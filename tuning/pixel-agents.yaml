@@ -34,8 +34,7 @@ agent:
 steps: 2e5
 trials: 12
 seeds: 1
-pruner: halving
-prune_after: 0.5  # a high rate shows its worth only once it has begun to fall
+pruner: none  # a high rate shows its worth only at the end, once it has fallen
 evaluation: {every: 1e5, episodes: 50, max_steps: 2000}
 video_seconds: 0
 confirm: {top: 2, seeds: 3}
