@@ -1,15 +1,17 @@
-"""The README's tables of results and of speeds."""
+"""The parts of the README that come from recorded runs: the answer, the results and the speeds."""
 
 import json
 
-from arcadelab.report.blocks import Column, Table
+from arcadelab.report.blocks import Column, Figure, Paragraph, Table
 from arcadelab.report.formats.layout import Layout
-from arcadelab.report.formats.markdown import table_markdown
+from arcadelab.report.formats.markdown import escape, table_markdown
+from publication.files import REPORT
 from publication.records import readme_table
+from publication.sections import the_answer
 from publication.studies import ROOT
 
 README = ROOT / "README.md"
-_END = "<!-- end of the table -->"
+_END = "<!-- up to here -->"
 # The README's words for a row, its benchmark, and how the row's own description ends there.
 _SPEEDS = [
     ("DQN with an MLP, 1 game", "stock SB3", "dqn_speed", "1 game, batch 64"),
@@ -25,13 +27,27 @@ _SPEEDS = [
 
 def current_readme() -> str:
     text = README.read_text("utf-8")
-    tables = {"these results": readme_table(), "these ratios": _speeds()}
-    for marker, table in tables.items():
+    parts = {"this answer": _answer(), "these results": _markdown(readme_table()), "these ratios": _markdown(_speeds())}
+    for marker, part in parts.items():
         start = f"<!-- make report writes {marker} -->\n"
         before, rest = text.split(start)
         _, after = rest.split(_END, 1)
-        text = before + start + table_markdown(table, Layout(ROOT, ())) + _END + after
+        text = before + start + part + _END + after
     return text
+
+
+def _markdown(table: Table) -> str:
+    return table_markdown(table, Layout(ROOT, ()))
+
+
+def _answer() -> str:
+    """The report's own opening, up to its picture."""
+    section = the_answer()
+    lead, table, picture, *_ = section.blocks
+    assert isinstance(lead, Paragraph) and isinstance(table, Table) and isinstance(picture, Figure)
+    path = f"{REPORT.name}/{Layout(REPORT, [section]).stems[picture]}.png"
+    parts = [escape(lead.text), _markdown(table).rstrip(), f"![{picture.title}]({path})", escape(picture.caption)]
+    return "\n\n".join(parts) + "\n"
 
 
 def _speeds() -> Table:
