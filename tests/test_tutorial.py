@@ -18,9 +18,9 @@ SHORTER = {
     "trials: 8": "trials: 1",
     "top: 2": "top: 1",
     "seeds: 3": "seeds: 1",
-    ",12,13,14]": "]",
+    "--set seeds=auto": "--set seeds=2",
     "  - dqn\n  - ddqn\n": "",
-    "seeds: auto\n": "seeds: 1\n",
+    "seeds: auto ": "seeds: 1 ",
 }
 
 
