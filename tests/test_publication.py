@@ -105,13 +105,19 @@ def test_the_words_give_the_verdicts_on_the_claims(study):
     assert "".join(signs[each.judgement.verdict] for each in claim_studies.judged(study)) == VERDICTS[study]
 
 
+def wants_more_seeds(study):
+    claims = [each.judgement for each in claim_studies.judged(study)]
+    races = [each.race for each in comparisons(study) if each.race]
+    return any(claim.need.now > claim.seeds for claim in claims) or any(race.outcome == "open" for race in races)
+
+
 @pytest.mark.parametrize("study", RECORDED)
 def test_a_recorded_study_holds_its_files_runs_and_no_other(study):
     plan = make_plan(study, REFERENCE / study)
     pending = Backlog(plan.jobs, REFERENCE / study).pending
     assert len(plan.jobs) - len(pending) == len(results(study).each)
-    if not plan.study.settling:  # which plans more seeds than it may need
-        assert is_complete(study) == (not pending)
+    wants_more = wants_more_seeds(study) if plan.study.settling else bool(pending)
+    assert is_complete(study) == (not wants_more)
     stored, fresh = pd.read_csv(REFERENCE / study / "summary.csv"), summarize(results(study))
     assert (stored.agent.tolist(), stored.seeds.tolist()) == (fresh.agent.tolist(), fresh.seeds.tolist())
     assert stored["mean"].tolist() == pytest.approx(fresh["mean"].tolist(), rel=1e-5)
