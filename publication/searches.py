@@ -22,9 +22,11 @@ def confirmations(search: str) -> list[Confirmation]:
 
 
 def section() -> Section:
-    searches = [confirmations(search)[0] for search in ("every-agent", *FROM_THE_WRITE_UP)]
-    blocks: list[Block] = [*words("searches"), _every_agent("every-agent", "Space Survival")]
-    blocks += [Fold("The write-up's values, pruning, and the commands"), _from_the_write_up()]
+    searches = [confirmations(search)[0] for search in ("pixel-agents", "every-agent", *FROM_THE_WRITE_UP)]
+    blocks: list[Block] = [*words("pixel search"), _every_agent("pixel-agents", "plain Flappy Bird")]
+    blocks += [*words("space search"), _every_agent("every-agent", "Space Survival")]
+    blocks += [Fold("The winners' settings, pruning, and the commands"), _winners("pixel-agents"), *words("pruning")]
+    blocks.append(_from_the_write_up())
     blocks.append(Code("\n".join(each.search.command for each in searches)))
     return Section("Does tuning help?", blocks)
 
@@ -50,6 +52,15 @@ def _winning_settings(confirmation: Confirmation) -> str:
     trial = _winning_trial(confirmation)
     values = ", ".join(f"{key} {setting(value)}" for key, value in trial.settings.items())
     return f"{trial_name(trial.number)}: {values}"
+
+
+def _winners(search: str) -> Table:
+    rows = confirmations(search)
+    columns = [
+        Column("Agent", [each.agent.name for each in rows]),
+        Column("Winner", [_winning_settings(each) for each in rows]),
+    ]
+    return Table(f"{search}-winners", f"The winners of {search}", columns)
 
 
 def _from_the_write_up() -> Table:

@@ -71,6 +71,21 @@ def test_the_report_opens_with_one_table_one_picture_and_at_most_400_words():
 def test_the_words_on_the_searches_hold():
     (unpruned,), (pruned,) = map(searches.confirmations, ("pruning-none", "pruning-halving"))
     assert searches.winner(pruned).setup.agent.settings == searches.winner(unpruned).setup.agent.settings
+    for each in searches.confirmations("pixel-agents"):
+        lead = each.against_recipe[each.agent.winner].difference
+        assert lead.low < 0 < lead.value
+
+
+def test_the_pixel_recipe_holds_the_confirmed_winners_and_counts_only_their_trials():
+    recorded = {each.agent.name: searches.winner(each).setup for each in searches.confirmations("pixel-agents")}
+    study = {"games": ["flappy-bird-plain"], "agents": [*recorded, "ddqn", "lambda-dqn", "recurrent-ppo"], "seeds": 1}
+    for job in make_plan(study, REFERENCE / "unused").jobs:
+        winner = recorded.get(job.agent.name)
+        assert job.record.context.tuning_trials == (winner.tuning_trials if winner else 0)
+        if winner:
+            ours, theirs = job.record.agent.settings, winner.agent.settings
+            differing = {key for key in {*ours, *theirs} if ours.get(key) != theirs.get(key)}
+            assert differing <= set(job.agent.settings.ignored())
 
 
 @pytest.mark.parametrize(
