@@ -43,7 +43,6 @@ agents:
 seeds: 3
 evaluation: {deterministic: true}  # as recorded
 video_seconds: 0
-reuse: [results/compare-space-survival]
 claims:
   - {claim: "The best checkpoint reaches about 3,405", by: Space_RL, measure: peak, of: write-up, above: 2264}
   - {claim: Training declines after the best checkpoint, by: Space_RL, measure: fall, of: write-up, above: 0}

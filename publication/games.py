@@ -13,7 +13,16 @@ from arcadelab.report.sections import unequal_terms_blocks
 from arcadelab.report.tables import cost_tables, difference_tables, score_table
 from arcadelab.report.wording import listed, time_taken, whole
 from arcadelab.stats.pooling import Pooled, pool
-from publication.studies import COMPARISONS, comparison_of, comparisons, game_of, setting_of, title_of
+from publication.studies import (
+    AT_EQUAL_CPU,
+    COMPARISONS,
+    comparison_of,
+    comparisons,
+    game_of,
+    setting_of,
+    title_and_budget,
+    title_of,
+)
 from publication.timing import Timing
 from publication.words import words
 
@@ -26,7 +35,7 @@ _SUCCESS = {
 
 
 def game_by_game() -> Section:
-    details = (block for study in COMPARISONS for block in _one_game(study))
+    details = (block for study in (*COMPARISONS, AT_EQUAL_CPU) for block in _one_game(study))
     return Section("What wins on each game?", [*words("each game"), *details])
 
 
@@ -39,8 +48,9 @@ def _one_game(study: str) -> Iterator[Block]:
     curves = [*learning.by_steps(comparison), *learning.by_time(timed), *race.plot(comparison)]
     tables = [*score_table(comparison), *difference_tables(comparison), *cost_tables(timed)]
 
-    yield Fold(title_of(comparison))
-    yield replace(answer(comparison, chart), title=title_of(comparison), beside=Column("CPU", seconds, time_taken))
+    title = title_and_budget(comparison)
+    yield Fold(title)
+    yield replace(answer(comparison, chart), title=title, beside=Column("CPU", seconds, time_taken))
     success = _SUCCESS[game_of(comparison.learners[0])]
     yield Paragraph(f"{setting_of(study)} {success} {timing.note(comparison.learners)}")
     yield Code(f"make {study}")

@@ -11,13 +11,13 @@ from arcadelab.agents.q_settings import EpsilonGreedySettings
 from arcadelab.agents.registry import AGENTS
 from arcadelab.report.blocks import Column, Figure, Key, Table
 from arcadelab.report.styles import COLOURS, Style
-from arcadelab.report.wording import compact, listed, spell, time_taken, whole
+from arcadelab.report.wording import listed, spell, time_taken, whole
 from arcadelab.stats.comparisons import Comparison
 from arcadelab.stats.contenders import Contender
 from arcadelab.stats.intervals import Estimate
 from arcadelab.stats.pooling import ScaledGame
 from arcadelab.stats.verdicts import standing_of
-from publication.studies import COMPARISONS, comparison_of, game_of, title_of
+from publication.studies import comparison_of, game_of, title_and_budget, title_of
 from publication.timing import Timing
 
 _Q_LEARNERS = Key("DQN family", Style(COLOURS[0], "", "s"))
@@ -61,15 +61,15 @@ class Result:
         return f"{spell(difference, whole)} {unit} over {rival.name}"
 
 
-def results() -> list[Result]:
-    return [Result(comparison_of(study)) for study in COMPARISONS]
+def results(*studies: str) -> list[Result]:
+    return [Result(comparison_of(study)) for study in studies]
 
 
 def answer_table(games: Sequence[Result]) -> Table:
     firsts = [game.left[0] for game in games]
     timing = Timing.of([game.comparison for game in games])
     columns = [
-        Column("Game", [f"{title_of(game.comparison)}, {_steps(game)} steps" for game in games]),
+        Column("Game", [title_and_budget(game.comparison) for game in games]),
         Column("Best agent", [game.verdict for game in games]),
         Column("By how much", [game.gap for game in games]),
         Column("Seeds", [each.seeds for each in firsts], whole),
@@ -78,10 +78,6 @@ def answer_table(games: Sequence[Result]) -> Table:
     ]
     note = f"Brackets hold 95% intervals. Seeds and costs are those of the first agent named. {timing.note(firsts)}"
     return Table("table", "The best agent on each game", columns, note)
-
-
-def _steps(game: Result) -> str:
-    return compact(game.left[0].setup.budget["steps"])
 
 
 def answer_picture(games: Sequence[Result]) -> Figure:

@@ -22,11 +22,11 @@ def confirmations(search: str) -> list[Confirmation]:
 
 
 def section() -> Section:
-    searches = [confirmations(search)[0] for search in ("pixel-agents", "every-agent", *FROM_THE_WRITE_UP)]
+    searches = [confirmations(search)[0] for search in ("pixel-agents", "space-agents", *FROM_THE_WRITE_UP)]
     blocks: list[Block] = [*words("pixel search"), _every_agent("pixel-agents", "plain Flappy Bird")]
-    blocks += [*words("space search"), _every_agent("every-agent", "Space Survival")]
-    blocks += [Fold("The winners' settings, pruning, and the commands"), _winners("pixel-agents"), *words("pruning")]
-    blocks.append(_from_the_write_up())
+    blocks += [*words("space search"), _every_agent("space-agents", "Space Survival")]
+    blocks.append(Fold("The winners' settings, pruning, and the commands"))
+    blocks += [_winners("pixel-agents"), _winners("space-agents"), *words("pruning"), _from_the_write_up()]
     blocks.append(Code("\n".join(each.search.command for each in searches)))
     return Section("Does tuning help?", blocks)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arcadelab.report.adapter import comparisons_of
 from arcadelab.report.styles import assign_numbers
-from arcadelab.report.wording import listed
+from arcadelab.report.wording import compact, listed, time_taken
 from arcadelab.results.membership import read_membership
 from arcadelab.results.reading import Results, read_results
 from arcadelab.stats.comparisons import Comparison
@@ -17,8 +17,9 @@ from arcadelab.study.yaml_files import read_mapping
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results/reference"
 
-GAMES = {"space-survival": "Space Survival", "flappy-bird": "Flappy Bird", "frogger": "Frogger", "mario": "Mario 1-1"}
+GAMES = {"flappy-bird": "Flappy Bird", "frogger": "Frogger", "mario": "Mario 1-1", "space-survival": "Space Survival"}
 COMPARISONS = [f"compare-{game}" for game in GAMES]
+AT_EQUAL_CPU = "compare-space-cpu"
 CLAIM_STUDIES = {
     "space-original": "Space_RL's own recipe",
     "space-claims": "Space_RL's variants and proposals",
@@ -30,7 +31,7 @@ CLAIM_STUDIES = {
 RECORD_STUDIES = sorted(path.stem for path in ROOT.glob("experiments/record-*.yaml"))
 OTHER_STUDIES = ["small-tasks", "long-5m", "long-40m"]
 PLAIN_STUDIES = ["one-recipe", "one-recipe-unseen", "one-recipe-transfer"]
-PLANNED = [*COMPARISONS, *PLAIN_STUDIES, *RECORD_STUDIES, *CLAIM_STUDIES, *OTHER_STUDIES]
+PLANNED = [*COMPARISONS, AT_EQUAL_CPU, *PLAIN_STUDIES, *RECORD_STUDIES, *CLAIM_STUDIES, *OTHER_STUDIES]
 
 
 def is_recorded(study: str) -> bool:
@@ -85,6 +86,12 @@ def game_of(contender: Contender) -> str:
 
 def title_of(comparison: Comparison) -> str:
     return GAMES[game_of(comparison.contenders[0])]
+
+
+def title_and_budget(comparison: Comparison) -> str:
+    ((unit, amount),) = comparison.learners[0].setup.budget.items()
+    budget = f"{compact(amount)} steps" if unit == "steps" else f"{time_taken(amount)} of CPU"
+    return f"{title_of(comparison)}, {budget}"
 
 
 def processors(contenders: Iterable[Contender]) -> str:

@@ -12,7 +12,7 @@ from arcadelab.report.wording import percent, spell, time_taken, whole
 from arcadelab.stats.contenders import Contender
 from arcadelab.stats.intervals import mean_interval
 from publication import claim_studies, originals
-from publication.studies import COMPARISONS, comparison_of
+from publication.studies import comparison_of
 
 
 def words(part: str) -> list[Block]:
@@ -38,7 +38,7 @@ def _parts() -> dict[str, str]:
 def _figures() -> dict[str, Any]:
     pairs = [pair for study in originals.THEIR_AGENT for pair in originals.pairs(study)]
     return {
-        "compared": {study: {each.name: each for each in comparison_of(study).contenders} for study in COMPARISONS},
+        "compared": lambda study: {each.name: each for each in comparison_of(study).contenders},
         "original": {pair.title: pair.contenders for pair in pairs},
         "learners": claim_studies.learners,
         "score": lambda each: spell(each.score, whole),

@@ -74,16 +74,28 @@ def test_the_words_on_the_searches_hold():
     for each in searches.confirmations("pixel-agents"):
         lead = each.against_recipe[each.agent.winner].difference
         assert lead.low < 0 < lead.value
+    leads = {
+        each.agent.name: each.against_recipe.get(each.agent.winner) for each in searches.confirmations("space-agents")
+    }
+    assert [name for name, lead in leads.items() if not lead] == ["qrdqn", "trpo"]
+    assert [name for name, lead in leads.items() if lead and lead.difference.low > 0] == ["per-ddqn"]
 
 
-def test_the_pixel_recipe_holds_the_confirmed_winners_and_counts_only_their_trials():
-    recorded = {each.agent.name: searches.winner(each).setup for each in searches.confirmations("pixel-agents")}
-    study = {"games": ["flappy-bird-plain"], "agents": [*recorded, "ddqn", "lambda-dqn", "recurrent-ppo"], "seeds": 1}
+@pytest.mark.parametrize(
+    ("search", "game", "not_searched"),
+    [
+        ("pixel-agents", "flappy-bird-plain", ["ddqn", "lambda-dqn", "recurrent-ppo"]),
+        ("space-agents", {"game": "space-survival", "recipe": "space-survival-short"}, []),
+    ],
+)
+def test_a_recipe_holds_the_confirmed_winners_and_counts_only_their_trials(search, game, not_searched):
+    recorded = {each.agent.name: each for each in searches.confirmations(search)}
+    study = {"games": [game], "agents": [*recorded, *not_searched], "seeds": 1}
     for job in make_plan(study, REFERENCE / "unused").jobs:
-        winner = recorded.get(job.agent.name)
-        assert job.record.context.tuning_trials == (winner.tuning_trials if winner else 0)
-        if winner:
-            ours, theirs = job.record.agent.settings, winner.agent.settings
+        searched = recorded.get(job.agent.name)
+        assert job.record.context.tuning_trials == (len(searched.agent.trials) if searched else 0)
+        if searched:
+            ours, theirs = job.record.agent.settings, searches.winner(searched).setup.agent.settings
             differing = {key for key in {*ours, *theirs} if ours.get(key) != theirs.get(key)}
             assert differing <= set(job.agent.settings.ignored())
 
@@ -91,7 +103,8 @@ def test_the_pixel_recipe_holds_the_confirmed_winners_and_counts_only_their_tria
 @pytest.mark.parametrize(
     ("study", "outcome", "left"),
     [
-        ("compare-space-survival", "unsettled", "qrdqn ppo dueling-ddqn dqn per-ddqn ddqn"),
+        ("compare-space-survival", "leader", "lambda-dqn"),
+        ("compare-space-cpu", "unsettled", "lambda-dqn ppo"),
         ("compare-flappy-bird", "unsettled", "pqn ppo"),
         ("compare-frogger", "unsettled", "pqn ppo dqn a2c"),
         ("compare-mario", "unsettled", "ppo dqn pqn"),

@@ -188,6 +188,18 @@ def test_a_mean_curve_reaches_the_final_score_though_seeds_end_at_different_time
     assert drawn(tmp_path, name).lines[-1].get_xydata()[-1].tolist() == [40, 200 if name == "learning-cpu" else 20]
 
 
+@pytest.mark.parametrize(("slowest", "scale"), [(90, "linear"), (400, "log")])
+def test_a_very_slow_agent_does_not_squash_the_others_curves(tmp_path, slowest, scale):
+    write_run(tmp_path, "maze", "dqn", cpu_seconds=10)
+    write_run(tmp_path, "maze", "trpo", cpu_seconds=slowest)
+    axes = drawn(tmp_path, "learning-cpu")
+    low, high = axes.get_xlim()
+    assert axes.get_xscale() == scale
+    assert low <= 1 < slowest <= high
+    if scale == "log":
+        assert axes.lines[-1].get_xdata()[1] < slowest / 100, "the line from 0, which the axis lacks, must be short"
+
+
 def test_no_table_or_figure_compares_costs_across_processors(tmp_path):
     for agent, seed, cpu, seconds in (
         ("dqn", 0, "A", 10),

@@ -212,6 +212,7 @@ def test_the_terminal_follows_the_race_and_an_export_keeps_its_verdict(pool):
     assert "At least: 12 runs, 18,000 steps\nAt most: 63 runs, 120,000 steps" in printed(
         "run", "study.yaml", "--dry-run"
     )
+    assert "with a margin of 700, in" in printed("run", "study.yaml", "--dry-run", "--set", "settle.margin=700")
     assert "a2c: out after 3 seeds: dqn beats it by" in (text := printed("run", "study.yaml"))
     assert "At most 34 runs are left, or about 34:00." in text
     assert "CartPole-v1 / ppo: out after" in text and "CartPole-v1 / dqn: leader.\n" in text

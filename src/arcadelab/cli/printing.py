@@ -73,7 +73,8 @@ def _print_costs_of_a_race(plan: Plan, backlog: Backlog) -> None:
             race.add(replace(item.job, folder=item.source.folder if item.source else item.job.folder), failed=False)
     needs = race.needs()
     settle = plan.study.settle
-    print(f"\nSeeds: auto, up to {settle.max_seeds}, with a margin of {settle.margin}, in {plan.out}")
+    margin = settle.margin if isinstance(settle.margin, str) else f"{settle.margin:,.10g}"
+    print(f"\nSeeds: auto, up to {settle.max_seeds}, with a margin of {margin}, in {plan.out}")
     trained = {item.job.folder for item in backlog.items if item.found.state == "untested"}
     for bound, jobs in (("least", needs.needed), ("most", needs.needed + needs.possible)):
         left = [job for job in jobs if job.folder in pending and job.folder not in trained]

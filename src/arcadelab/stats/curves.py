@@ -35,6 +35,14 @@ def thinned(x: Floats, y: Floats) -> Curve:
     return Curve(np.bincount(stretch, x) / points, np.bincount(stretch, y) / points)
 
 
+def filled_in(curve: Curve) -> Curve:
+    """With points between its own, for a log axis, which would bend a long straight stretch the wrong way."""
+    if not len(curve.x):
+        return curve
+    x = np.union1d(curve.x, np.linspace(curve.x[0], curve.x[-1], GRID_POINTS))
+    return Curve(x, np.interp(x, *curve))
+
+
 def mean_curve(curves: Sequence[Curve], *, finished: bool = True, geometric: bool = False) -> tuple[Floats, Estimate]:
     """The mean over runs and its interval at each x. No run drops out halfway.
 

@@ -60,6 +60,7 @@ class CurvePlot:
     y_label: str
     logarithmic: bool = False
     of_scores: bool = False  # so that its bands stay within those that the game can give
+    log_x_from: float = 0  # where a logarithmic x axis starts
 
     def figures(self, found: Sequence[Bundle], lines: Sequence[Reference] = ()) -> Iterator[Figure]:
         if not found:
@@ -80,6 +81,8 @@ class CurvePlot:
         axes.update_datalim(corners)
         axes.margins(x=0.01)
         axes.autoscale_view()
+        if self.log_x_from:
+            axes.set(xscale="log", xlim=(self.log_x_from, 1.05 * corners[1, 0]))
         axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim(), xlabel=self.x_label, ylabel=self.y_label)
         draw_references(axes, lines)
         runs = sum(len(bundle.every_run) for bundle in batch)

@@ -18,7 +18,7 @@ from arcadelab.stats.settling import ended_runs
 
 _WIDTH = 0.3  # in seeds, that the agents are spread over
 _CAPTION = (
-    "A line is an agent's mean over its seeds so far, and a dot is that seed's score. A cross is where it went out."
+    "A line is an agent's mean over its seeds so far, and a dot is that seed's score. A bar is where it went out."
 )
 
 
@@ -44,7 +44,7 @@ def _draw(race: Race, contenders: Sequence[Contender], axis: str, axes: Axes) ->
             continue
         axes.plot(seeds, means, color=style.colour, linestyle=style.dashes)
         if each.name in race.dropped:
-            axes.plot(seeds[-1], means[-1], "x", color=style.colour, markersize=7, mew=1.8, zorder=4)
+            axes.plot(seeds[-1], means[-1], "|", color=style.colour, markersize=9, mew=1.8, zorder=4)
         else:
             draw_point(axes, seeds[-1], means[-1], style)
     axes.xaxis.set_major_locator(MaxNLocator(10, integer=True))
