@@ -78,6 +78,15 @@ def test_an_interval_around_0_within_the_margin_shows_no_difference(study, of, a
     assert finding.test.endswith(f"over 0, with a margin of {margin}")
 
 
+@pytest.mark.parametrize("measure", ["score", "curve", "peak", "equal-cpu"])
+def test_an_interval_of_scores_stays_within_those_that_the_game_can_give(tmp_path, measure):
+    for agent in "ab":
+        for seed, score in enumerate([5, 50, 95]):
+            write_run(tmp_path, "maze", agent, seed, score, curve=[score] * 3, context={"score_range": (0, 100)})
+    assert judge(tmp_path, measure=measure, above=0).judgement.measured == pytest.approx((50, 0, 100))
+    assert judge(tmp_path, against="b", measure=measure, above=0).judgement.measured == pytest.approx((0, -100, 100))
+
+
 def test_one_seed_no_spread_or_no_runs_settle_nothing(study):
     write_seeds(study, "maze", "single", [500])
     write_seeds(study, "maze", "constant", [500, 500, 500])

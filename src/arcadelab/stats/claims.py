@@ -23,6 +23,7 @@ from arcadelab.stats.runs import RunData
 from arcadelab.stats.settling import Need, ended_runs, entered
 
 _COSTS = ("cpu", "equal-cpu", "memory")
+_SCORES = ("score", "curve", "peak", "equal-cpu")
 Obstacle = Literal["no runs", "one seed", "no spread", "not measured", "processors differ", "code differs"]
 
 
@@ -77,7 +78,7 @@ def _judged_look_by_look(
         return Judgement("not settled", race.measured, race.used, need=Need(race.wanted or 0, max_seeds))
     if np.isnan(race.measured.value):
         return Judgement("no verdict", NO_ESTIMATE, race.used, "not measured")
-    measured = _possible(race.measured, sides) if measure == "score" else race.measured
+    measured = _possible(race.measured, sides) if measure in _SCORES else race.measured
     obstacle = _all_agree(race.outcome, measured, margin)
     return Judgement(race.outcome, measured, race.used, obstacle, Need(race.used, race.used))
 
@@ -121,7 +122,8 @@ def _estimate(measure: str, sides: Sequence[Contender]) -> Estimate:
     if measure == "score":
         return sides[0].score if len(sides) == 1 else _possible(welch(sides[0].sample, sides[1].sample)[0], sides)
     values = at_equal_cpu(sides) if measure == "equal-cpu" else [side.per_run(OF_ONE_RUN[measure]) for side in sides]
-    return mean_interval(values[0]) if len(sides) == 1 else welch(sample_of(values[0]), sample_of(values[1]))[0]
+    measured = mean_interval(values[0]) if len(sides) == 1 else welch(sample_of(values[0]), sample_of(values[1]))[0]
+    return _possible(measured, sides) if measure in _SCORES else measured
 
 
 def _enough_without_spread(sides: Sequence[Contender]) -> bool:
