@@ -14,7 +14,7 @@ from arcadelab.report.tables import cost_tables, difference_tables, score_table
 from arcadelab.report.wording import listed, time_taken, whole
 from arcadelab.stats.pooling import Pooled, pool
 from publication.studies import (
-    AT_EQUAL_CPU,
+    ALL_COMPARISONS,
     COMPARISONS,
     comparison_of,
     comparisons,
@@ -35,7 +35,7 @@ _SUCCESS = {
 
 
 def game_by_game() -> Section:
-    details = (block for study in (*COMPARISONS, AT_EQUAL_CPU) for block in _one_game(study))
+    details = (block for study in ALL_COMPARISONS for block in _one_game(study))
     return Section("What wins on each game?", [*words("each game"), *details])
 
 

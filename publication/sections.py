@@ -6,7 +6,7 @@ from arcadelab.report.blocks import Column, Section, Table
 from arcadelab.report.provenance import provenance
 from arcadelab.report.wording import whole
 from publication import claims, games, one_recipe, opening, records, searches, small_tasks
-from publication.studies import AT_EQUAL_CPU, COMPARISONS, PLANNED, description_of, is_complete, is_recorded, results
+from publication.studies import ALL_COMPARISONS, COMPARISONS, PLANNED, description_of, is_complete, is_recorded, results
 from publication.words import words
 
 TITLE = "The DQN family against PPO and A2C"
@@ -28,7 +28,7 @@ def sections() -> list[Section]:
 
 
 def the_answer() -> Section:
-    table = opening.answer_table(opening.results(*COMPARISONS, AT_EQUAL_CPU))
+    table = opening.answer_table(opening.results(*ALL_COMPARISONS))
     picture = opening.answer_picture(opening.results(*COMPARISONS))
     lead, *rest = words("answer")
     return Section("The answer", [lead, table, picture, *rest])

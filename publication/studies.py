@@ -19,7 +19,7 @@ REFERENCE = ROOT / "results/reference"
 
 GAMES = {"flappy-bird": "Flappy Bird", "frogger": "Frogger", "mario": "Mario 1-1", "space-survival": "Space Survival"}
 COMPARISONS = [f"compare-{game}" for game in GAMES]
-AT_EQUAL_CPU = "compare-space-cpu"
+ALL_COMPARISONS = [*COMPARISONS, "compare-space-cpu"]  # the last is a game's second, so it is not pooled
 CLAIM_STUDIES = {
     "space-original": "Space_RL's own recipe",
     "space-claims": "Space_RL's variants and proposals",
@@ -31,7 +31,7 @@ CLAIM_STUDIES = {
 RECORD_STUDIES = sorted(path.stem for path in ROOT.glob("experiments/record-*.yaml"))
 OTHER_STUDIES = ["small-tasks", "long-5m", "long-40m"]
 PLAIN_STUDIES = ["one-recipe", "one-recipe-unseen", "one-recipe-transfer"]
-PLANNED = [*COMPARISONS, AT_EQUAL_CPU, *PLAIN_STUDIES, *RECORD_STUDIES, *CLAIM_STUDIES, *OTHER_STUDIES]
+PLANNED = [*ALL_COMPARISONS, *PLAIN_STUDIES, *RECORD_STUDIES, *CLAIM_STUDIES, *OTHER_STUDIES]
 
 
 def is_recorded(study: str) -> bool:
