@@ -3,7 +3,7 @@
 # epsilon falls to 0.05 over three quarters of the run. An action lasts three frames and the network sees the rocks as a
 # set, so a verdict is about a variant under our recipe, and does not show that the write-up misread its own runs.
 # A gap under 700 points, about a tenth of the final version's score, counts as no difference.
-description: The Space_RL write-up's variants and proposals, against its final version (about 2 core-hours)
+description: The Space_RL write-up's variants and proposals, against its final version (about 3 core-hours)
 games:
   - &final {name: final, game: space-survival, collision_weight: 1.2, evaluation: {every: 2e5, test_episodes: 100}}
   - {<<: *final, name: first-weights, hit_weight: 1.4, time_penalty: 0.5, wall_penalty: 0}

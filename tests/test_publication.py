@@ -39,7 +39,7 @@ MB = 10**6
 RECORDED = sorted(filter(is_recorded, (path.stem for path in ROOT.glob("experiments/*.yaml"))))
 VERDICTS = {
     "space-original": "-?+",
-    "space-claims": "++?+???-?+???",
+    "space-claims": "++++??=--+=?=",
     "pixel-claims": "+-?+-??????????+",
     "space-ablation": "==++++=+",
     "forgetting": "??+???",
