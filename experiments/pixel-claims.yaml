@@ -3,7 +3,9 @@
 # Random actions are uniform, as in the study. "Does not help" means that it gains less than one pipe, which
 # says little unless the first claim holds. The flap is tapped, though the study may have held it through the skipped
 # frames. A held flap makes long skips far harder, so those verdicts need not apply to the study's own runs.
-description: The claims and proposals of DeVries and Friberg, on Flappy Bird under their rules (4 core-hours with native bfloat16)
+# A gap under 2.5 pipes, a fifth of the base agent's score, counts as no difference. The first three seeds were known
+# when that margin was set.
+description: The claims and proposals of DeVries and Friberg, on Flappy Bird under their rules (about 10 core-hours with native bfloat16)
 games:
   - &base {name: base, game: flappy-bird, rules: original, reward_scale: 0.05}
   - {<<: *base, name: skip-1, frame_skip: 1, steps: 1.6e6}
@@ -34,24 +36,26 @@ agents:
   - &slow {<<: *pqn, name: high-epsilon, games: [base], epsilon_schedule: exponential-step, exploration_fraction: 1,
            exploration_final_eps: 0.073}
   - {<<: *slow, name: low-epsilon, exploration_initial_eps: 0.1}
-seeds: 3
-evaluation: {deterministic: true}  # as recorded
+seeds: auto
+settle: {max_seeds: 20, margin: 2.5}
+evaluation: {deterministic: true}
 steps: 4e5
 video_seconds: 0
 claims:
   - {claim: The base agent learns enough for a pipe to be a small margin, of: base / pqn, above: 3}
-  - &claim {claim: Skip 1 learns better than skip 4, by: DeVries and Friberg, of: skip-1, against: base / pqn}
+  - &claim {claim: Skip 1 learns better than skip 4, by: DeVries and Friberg, of: skip-1, against: base / pqn, margin: 2.5}
   - {<<: *claim, claim: Skip 2 learns better than skip 4, of: skip-2}
   - {<<: *claim, claim: Skip 4 beats skip 2 in the same time, of: base / pqn, against: skip-2-brief}
-  - {<<: *claim, claim: Skip 6 learns nothing, of: skip-6, against: skip-6 / random, below: 1}
-  - {<<: *claim, claim: Skip 10 learns nothing, of: skip-10, against: skip-10 / random, below: 1}
+  - &nothing {claim: Skip 6 learns nothing, by: DeVries and Friberg, of: skip-6, against: skip-6 / random, below: 1}
+  - {<<: *nothing, claim: Skip 10 learns nothing, of: skip-10, against: skip-10 / random}
   - {<<: *claim, claim: A starting epsilon of 0.1 beats 1.0, of: low-epsilon, against: high-epsilon}
   - {<<: *claim, claim: A head start helps, of: head-start}
-  - {<<: *claim, claim: A harsh death penalty does not help, of: harsh-death, below: 1}
-  - {<<: *claim, claim: A boosted score reward does not help, of: boosted-score, below: 1}
-  - &proposal {claim: A height penalty helps, by: proposed by DeVries and Friberg, of: height-penalty, against: base / pqn}
+  - {<<: *nothing, claim: A harsh death penalty does not help, of: harsh-death, against: base / pqn}
+  - {<<: *nothing, claim: A boosted score reward does not help, of: boosted-score, against: base / pqn}
+  - &proposal {claim: A height penalty helps, by: proposed by DeVries and Friberg, of: height-penalty, against: base / pqn,
+               margin: 2.5}
   - {<<: *proposal, claim: RGB beats gray, of: rgb}
   - {<<: *proposal, claim: 84 pixels beat 42, of: base / pqn, against: size-42}
   - {<<: *proposal, claim: 84 pixels beat 64, of: base / pqn, against: size-64}
   - {<<: *proposal, claim: Cropping helps, of: base / pqn, against: no-crop}
-  - {claim: A tapped flap beats a held one, of: base / pqn, against: held-flap}
+  - {claim: A tapped flap beats a held one, of: base / pqn, against: held-flap, margin: 2.5}
