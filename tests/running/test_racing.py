@@ -190,6 +190,21 @@ def test_a_dry_run_counts_the_seeds_of_claims_and_no_training_for_a_new_test(poo
     assert costs(evaluation={"test_episodes": 5})[0] == "At least: 0 runs, and 3 to test again"
 
 
+@pytest.mark.parametrize("options", [[], ["--tables"]])
+def test_a_dry_run_goes_on_from_the_runs_that_it_would_reuse(pool, options):
+    def printed(*arguments):
+        return CliRunner().invoke(app, arguments, catch_exceptions=False).stdout.splitlines()
+
+    pool.means = {"dqn": 100, "ppo": 100}
+    run("earlier", steps=2000, agents=["dqn", "ppo"], seeds=3, settle=None)
+    printed("export", "earlier", "--out", "shared", *options)
+    Path("study.yaml").write_text(json.dumps(STUDY | {"steps": 2000, "agents": ["dqn", "ppo"], "reuse": ["shared"]}))
+    assert printed("run", "study.yaml", "--dry-run")[-2:] == [
+        "At least: 2 runs, 4,000 steps, about 2:00 on one core",
+        "At most: 34 runs, 68,000 steps, about 34:00 on one core",
+    ]
+
+
 def test_a_run_ahead_is_not_deleted_while_a_cluster_still_writes_it(pool):
     pool.size, pool.kill_after = 20, 0
     with pytest.raises(Killed):

@@ -4,7 +4,6 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -70,7 +69,7 @@ def _print_costs_of_a_race(plan: Plan, backlog: Backlog) -> None:
     race, pending = RaceState(plan), {job.folder for job in backlog.pending}
     for item in backlog.items:
         if item.job.folder not in pending:
-            race.add(replace(item.job, folder=item.source.folder if item.source else item.job.folder), failed=False)
+            race.add(item.job, failed=False, source=item.source)
     needs = race.needs()
     settle = plan.study.settle
     margin = settle.margin if isinstance(settle.margin, str) else f"{settle.margin:,.10g}"

@@ -41,9 +41,9 @@ class RaceState:
         }
         self._wall_seconds: dict[Names, list[float]] = defaultdict(list)
 
-    def _data(self, job: Job, status: str) -> RunData:
-        files = RunFiles(job.folder)
-        has_results = status == "finished" and (job.folder / RECORD).exists()
+    def _data(self, job: Job, status: str, source: RunFiles | None = None) -> RunData:
+        files = source or RunFiles(job.folder)
+        has_results = status == "finished" and (source is not None or (job.folder / RECORD).exists())
         run = Run(files, files.record if has_results else job.record, "")
         if has_results:
             self._wall_seconds[job.names].append(run.record.wall_seconds)
@@ -51,11 +51,12 @@ class RaceState:
         status = "failed" if status == "finished" and run.status != "finished" else status
         return replace(data, status=status, setup=replace(data.setup, rule=self._rule))
 
-    def add(self, job: Job, *, failed: bool) -> None:
+    def add(self, job: Job, *, failed: bool, source: RunFiles | None = None) -> None:
+        """`source` holds the run, if it has yet to be copied to the job's folder."""
         runs, jobs = self._runs[job.names], self._jobs[job.names]
         place = [each.seed for each in jobs].index(job.seed)
         runs += [self._data(each, "running") for each in jobs[len(runs) : place + 1]]
-        runs[place] = self._data(job, "failed" if failed else "finished")
+        runs[place] = self._data(job, "failed" if failed else "finished", source)
 
     def needs(self) -> Needs:
         contenders = {
