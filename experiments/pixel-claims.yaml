@@ -5,7 +5,7 @@
 # frames. A held flap makes long skips far harder, so those verdicts need not apply to the study's own runs.
 # A gap under 2.5 pipes, a fifth of the base agent's score, counts as no difference. The first three seeds were known
 # when that margin was set.
-description: The claims and proposals of DeVries and Friberg, on Flappy Bird under their rules (about 10 core-hours with native bfloat16)
+description: The claims and proposals of DeVries and Friberg, on Flappy Bird under their rules (about 13 core-hours with native bfloat16)
 games:
   - &base {name: base, game: flappy-bird, rules: original, reward_scale: 0.05}
   - {<<: *base, name: skip-1, frame_skip: 1, steps: 1.6e6}

@@ -40,7 +40,7 @@ RECORDED = sorted(filter(is_recorded, (path.stem for path in ROOT.glob("experime
 VERDICTS = {
     "space-original": "-?+",
     "space-claims": "++++??=--+=?=",
-    "pixel-claims": "+-?+-??+???-???+",
+    "pixel-claims": "+-?+-?++?-+-+??+",
     "space-ablation": "==++++=+",
     "forgetting": "??+???",
     "pixels-original": "+x?x+",
