@@ -2,10 +2,9 @@
 # Here it gets 60,000 steps, over which epsilon falls to the study's final value. So this tests the start of training,
 # and cannot show where its agents end. The study gives no learning rate or gamma, so those are our guesses.
 # Our recipes bring their own frames, rewards and controls: a tapped stick, and a tapped flap with no head start.
-# On Frogger and Mario, our runs are those of the comparisons, which trained on other processors. On Flappy Bird ours
-# have bfloat16 and finish first, so equal CPU time falls about a third of the way through the study's runs.
+# On Frogger and Mario, our runs are those of one-recipe, from plain pixels. On Flappy Bird ours have training aids.
 # Flappy Bird pays 1 a frame, so its reward per step can hardly grow, and that claim is tested on the other games.
-description: The settings of DeVries and Friberg on their three games, beside our recipes (about 4 core-hours)
+description: The settings of DeVries and Friberg on their three games, beside our recipes (about 4 core-hours, or 2 after one-recipe)
 games:
   # Frogger and Mario keep our sticky actions and random waits, without which every test game would be the same.
   - name: frogger-original
@@ -18,13 +17,12 @@ games:
     # Assumed: the stick is held, a training episode is a whole game, and the last two frames merge by their maximum.
     stick: held
     episode_per_life: false
-  - {name: mario-original, game: mario, colour: luma, crop: none, highlight: none, reward_scale: 1,
-     emulator: compiled, seeds: [3, 4, 5]}
+  - {name: mario-original, game: mario, colour: luma, crop: none, highlight: none, reward_scale: 1, emulator: compiled}
   # Assumed: the flap is held through the skipped frames, as an ordinary frame skip does.
   - {name: flappy-bird-original, game: flappy-bird, rules: original, flap: held, head_start: true,
      crop: none, reward_scale: 1}
-  - {name: frogger, game: frogger-aided}
-  - {name: mario, game: mario-aided, seeds: [3, 4, 5]}
+  - {name: frogger, game: frogger-plain, seeds: [1, 2, 3], evaluation: {every: 2e5, deterministic: null}}
+  - {name: mario, game: mario-plain, seeds: [1, 2, 3], evaluation: {every: 2e5, deterministic: null}}
   - {name: flappy-bird, game: flappy-bird-aided, rules: original, reward_scale: 0.05}
 agents:
   - random
@@ -54,12 +52,12 @@ agents:
     exploration_final_eps: 0.488
   - {<<: *dqn, games: [mario-original], exploration_final_eps: 0.357}
   - {<<: *dqn, games: [flappy-bird-original], exploration_initial_eps: 0.1, exploration_final_eps: 0.073}
-  - {agent: dqn, games: [frogger, mario], steps: 5e5}
+  - {agent: lambda-dqn, games: [frogger, mario], steps: 1e6}
   - {agent: pqn, games: [flappy-bird], steps: 1e6}
 seeds: 3
-evaluation: {deterministic: true}  # as recorded
+evaluation: {deterministic: true}
 video_seconds: 0
-reuse: [results/compare-frogger, results/compare-mario]
+reuse: [results/one-recipe]
 claims:
   - claim: On Frogger, reward per step improves faster than reward per episode
     by: DeVries and Friberg

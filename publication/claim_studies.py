@@ -1,5 +1,6 @@
 """The tables of a study that tests claims."""
 
+from collections.abc import Iterable
 from functools import cache
 
 from arcadelab.groups import grouped
@@ -7,7 +8,7 @@ from arcadelab.report.blocks import Column, Table
 from arcadelab.report.claim_table import JudgedClaim, judge_claims
 from arcadelab.report.wording import fixed_format, whole
 from arcadelab.stats.contenders import Contender, processors_of
-from publication.studies import comparisons, game_of, processors, results
+from publication.studies import GAMES, comparisons, game_of, processors, results
 
 
 @cache
@@ -22,10 +23,17 @@ def learners(study: str) -> dict[str, Contender]:
     return {each.game if len(entry) == 1 else each.agent: each for entry in entries for each in entry}
 
 
-def contenders_table(study: str) -> Table:
-    """A claim gives only a difference. This shows the scores on both sides of it, and what each cost."""
+def contenders_tables(study: str) -> list[Table]:
+    """A claim gives only a difference. These show the scores on both sides of it, and what each cost, game by game."""
     games = grouped((each for comparison in comparisons(study) for each in comparison.ranked), game_of)
-    rows = [each for game in games for each in sorted(game, key=lambda each: -each.score.value)]
+    if len(games) == 1:
+        return [_table("scores", "Every variant's score and cost", games[0])]
+    by_name = {game_of(game[0]): game for game in games}
+    return [_table(f"{name}-scores", f"Scores and costs on {GAMES[name]}", game) for name, game in by_name.items()]
+
+
+def _table(name: str, title: str, contenders: Iterable[Contender]) -> Table:
+    rows = sorted(contenders, key=lambda each: -each.score.value)
     form = fixed_format(each.score for each in rows)
     columns = [
         Column("Game entry", [each.game for each in rows]),
@@ -43,4 +51,4 @@ def contenders_table(study: str) -> Table:
         note += f" Timed on one core: {processors(trained)}."
     else:
         note += f" CPU times are left out, since the runs trained on different processors: {processors(trained)}."
-    return Table("scores", "Every variant's score and cost", columns, note)
+    return Table(name, title, columns, note)

@@ -42,7 +42,7 @@ def _tally() -> Table:
 
 
 def _one_study(study: str) -> Iterator[Block]:
-    tables = [claims_table(claim_studies.judged(study)), claim_studies.contenders_table(study)]
+    tables = [claims_table(claim_studies.judged(study)), *claim_studies.contenders_tables(study)]
     yield Fold(CLAIM_STUDIES[study])
     yield from words(study)
     yield Paragraph(setting_of(study))

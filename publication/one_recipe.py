@@ -37,7 +37,7 @@ def section() -> Section:
     blocks: list[Block] = [*words("one recipe"), plain_table(), *words("unseen games"), _unseen_table()]
     blocks += [Fold("Learning curves"), *_curves()]
     blocks += [Fold("From Mario 1-1 to 4-1"), Paragraph(setting_of(_TRANSFER))]
-    blocks += [claims_table(claim_studies.judged(_TRANSFER)), claim_studies.contenders_table(_TRANSFER)]
+    blocks += [claims_table(claim_studies.judged(_TRANSFER)), *claim_studies.contenders_tables(_TRANSFER)]
     blocks += _transfer_curves()
     return Section("How far does one recipe go from plain pixels?", blocks)
 

@@ -43,7 +43,7 @@ VERDICTS = {
     "pixel-claims": "+-?+-?++?-+-+??+",
     "space-ablation": "==++++=+",
     "forgetting": "??+???",
-    "pixels-original": "+x?x+",
+    "pixels-original": "+++++",
 }
 
 
