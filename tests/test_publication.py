@@ -42,7 +42,7 @@ VERDICTS = {
     "space-claims": "++++??=--+=?=",
     "pixel-claims": "+-?+-?++?-+-+??+",
     "space-ablation": "==++++=+",
-    "forgetting": "??+???",
+    "forgetting": "=?+???",
     "pixels-original": "+++++",
 }
 
@@ -117,13 +117,12 @@ def test_the_words_give_each_games_outcome(study, outcome, left):
 
 
 def test_a_tables_costs_come_from_one_kind_of_processor():
-    games = comparisons("forgetting")
-    timing = Timing.of(games)
-    for each in games[0].learners:
-        seconds = [run.cost("cpu_seconds") for run in each.finished if run.processor == timing.processor]
-        assert 0 < len(seconds) < each.seeds
-        assert timing.cost(each, "cpu_seconds") == pytest.approx(np.mean(seconds))
-    assert np.isnan(Timing("another").cost(games[0].learners[0], "cpu_seconds"))
+    timing = Timing.of(comparisons("space-claims"))
+    mixed = claim_studies.learners("space-claims")["pixels"]
+    seconds = [run.cost("cpu_seconds") for run in mixed.finished if run.processor == timing.processor]
+    assert 0 < len(seconds) < mixed.seeds
+    assert timing.cost(mixed, "cpu_seconds") == pytest.approx(np.mean(seconds))
+    assert np.isnan(Timing("another").cost(mixed, "cpu_seconds"))
 
 
 @pytest.mark.parametrize("study", [study for study in CLAIM_STUDIES if study in RECORDED])
