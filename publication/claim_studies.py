@@ -44,7 +44,7 @@ def _table(name: str, title: str, contenders: Iterable[Contender]) -> Table:
         Column("Best seed", [each.scores.max() for each in rows], form),
         Column("Steps", [each.cost("steps").value for each in rows], whole),
     ]
-    note = "Means per run, with 95% intervals over seeds."
+    note = "Means per run, with 95% intervals over all seeds. A claim counts only the seeds up to its verdict."
     trained = [each for each in rows if not each.is_baseline]
     if len(processors_of(trained)) == 1:
         columns.append(Column("CPU (s)", [each.cost("cpu_seconds").value for each in rows], whole))

@@ -44,8 +44,8 @@ def _tally() -> Table:
 def _one_study(study: str) -> Iterator[Block]:
     tables = [claims_table(claim_studies.judged(study)), *claim_studies.contenders_tables(study)]
     yield Fold(CLAIM_STUDIES[study])
-    yield from words(study)
     yield Paragraph(setting_of(study))
+    yield from words(study)
     yield Code(f"make {study}")
     yield from (replace(table, name=f"{study}-{table.name}") for table in tables)
     if study in originals.THEIR_AGENT:

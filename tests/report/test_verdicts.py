@@ -137,6 +137,14 @@ def test_the_verdict_names_what_differs_in_the_networks(tmp_path, settings, name
     assert text.endswith(f"the terms differ in network ({named}).") if named else "terms" not in text
 
 
+@pytest.mark.parametrize("aid", ["root_rewards", "lives_as_episodes", "reward_memory"])
+def test_an_aid_that_only_one_agent_has_is_named(tmp_path, aid):
+    write_run(tmp_path, agent="helped", agent_settings={aid: True})
+    write_run(tmp_path, agent="plain")
+    (text,) = verdicts(tmp_path)
+    assert text.endswith("the terms differ in preprocessing or reward.")
+
+
 def test_training_aids_compete_and_other_rules_do_not(tmp_path):
     for name, size, gap, score in (("small", 42, 100, 10), ("large", 84, 100, 50), ("easy", 84, 200, 900)):
         options = {"game_settings": {"game": "bird", "size": size, "gap": gap}, "context": {"training_aids": ["size"]}}

@@ -14,7 +14,7 @@ BODY_KEYS = ("network", "network_kwargs", "net_arch", "activation", "layer_norm"
 HEAD_KEYS = ("dueling", "share_features_extractor", "n_quantiles", "lstm_hidden_size")
 # A dueling head is part of what these are, and no advantage that their rivals were denied.
 _BY_DEFINITION = {("dueling-ddqn", "dueling"), ("rainbow", "dueling")}
-_AGENTS_AIDS = ("root_rewards", "lives_as_episodes")
+_AGENTS_AIDS = ("root_rewards", "lives_as_episodes", "reward_memory")
 _KINDS = {
     "test": "test games",
     "evaluation": "evaluations in training",
