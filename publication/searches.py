@@ -22,17 +22,26 @@ def confirmations(search: str) -> list[Confirmation]:
 
 
 def section() -> Section:
-    searches = [confirmations(search)[0] for search in ("pixel-agents", "space-agents", *FROM_THE_WRITE_UP)]
+    names = ("pixel-agents", "space-agents", "space-layer-norm", *FROM_THE_WRITE_UP)
+    searches = [confirmations(search)[0] for search in names]
     blocks: list[Block] = [*words("pixel search"), _every_agent("pixel-agents", "plain Flappy Bird")]
     blocks += [*words("space search"), _every_agent("space-agents", "Space Survival")]
-    blocks.append(Fold("The winners' settings, pruning, and the commands"))
-    blocks += [_winners("pixel-agents"), _winners("space-agents"), *words("pruning"), _from_the_write_up()]
+    blocks.append(Fold("The winners' settings, LayerNorm, pruning, and the commands"))
+    blocks += [_winners("pixel-agents"), _winners("space-agents"), *words("layer norm"), _layer_norm()]
+    blocks += [*words("pruning"), _from_the_write_up()]
     blocks.append(Code("\n".join(each.search.command for each in searches)))
     return Section("Does tuning help?", blocks)
 
 
 def winner(confirmation: Confirmation) -> Contender:
     return confirmation.contenders[_winning_trial(confirmation).number]
+
+
+def without_and_with_layer_norm() -> dict[str, tuple[Contender, Contender]]:
+    """The two searches' winners, for each agent that has no LayerNorm of its own."""
+    normed = {each.agent.name: winner(each) for each in confirmations("space-layer-norm")}
+    adopted = {each.agent.name: winner(each) for each in confirmations("space-agents")}
+    return {name: (each, normed[name]) for name, each in adopted.items() if not each.setup.agent.settings["layer_norm"]}
 
 
 def _winning_trial(confirmation: Confirmation) -> TrialRecord:
@@ -61,6 +70,18 @@ def _winners(search: str) -> Table:
         Column("Winner", [_winning_settings(each) for each in rows]),
     ]
     return Table(f"{search}-winners", f"The winners of {search}", columns)
+
+
+def _layer_norm() -> Table:
+    pairs = without_and_with_layer_norm()
+    plain, normed = zip(*pairs.values(), strict=True)
+    columns = [
+        Column("Agent", list(pairs)),
+        Column("Without", [each.score for each in plain], whole),
+        Column("With", [each.score for each in normed], whole),
+    ]
+    note = f"Test scores of each search's winner, with 95% intervals over {plain[0].seeds} fresh seeds."
+    return Table("layer-norm", "The Space Survival search, without and with LayerNorm", columns, note)
 
 
 def _from_the_write_up() -> Table:

@@ -6,6 +6,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import ttest_ind
 
 from arcadelab.report.blocks import Figure, Paragraph, Table
 from arcadelab.report.summary import summarize
@@ -79,6 +80,16 @@ def test_the_words_on_the_searches_hold():
     }
     assert [name for name, lead in leads.items() if not lead] == ["qrdqn", "trpo"]
     assert [name for name, lead in leads.items() if lead and lead.difference.low > 0] == ["per-ddqn"]
+
+
+def test_the_words_on_layer_norm_hold():
+    pairs = searches.without_and_with_layer_norm()
+    assert len(pairs) == 10
+    for plain, normed in pairs.values():
+        assert normed.setup.agent.settings["layer_norm"]
+        assert ttest_ind(normed.scores, plain.scores, equal_var=False).confidence_interval().low < 0
+    plain, normed = pairs["ppo"]
+    assert normed.scores.max() < plain.scores.min()
 
 
 @pytest.mark.parametrize(

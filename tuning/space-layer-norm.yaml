@@ -1,8 +1,6 @@
-# Each agent starts from the game's recipe, which is made for 3M steps, with smaller rollouts or a higher rate for this
-# budget. All get the LayerNorm that pqn and lambda-dqn have anyway. Six settings each are searched. Nothing is pruned,
-# since most learn little in the first half of a trial.
-# maskable-ppo needs action masks, and sac, td3, tqc and crossq need continuous actions.
-description: The same search for every agent that can play Space Survival, at a short budget (about 2 core-hours)
+# The search space-agents, but every agent has the LayerNorm that pqn and lambda-dqn have anyway. It shows whether the
+# others lose by the lack of it.
+description: The search space-agents, with LayerNorm for every agent (about 3 core-hours)
 game: space-survival
 agent:
   - &replay {agent: dqn, layer_norm: true, learning_rate: 4e-3, target_update_interval: 3200, learning_starts: 4000}
